@@ -1,0 +1,3 @@
+"""kernels.pyx, built with eight lanes."""
+
+include "kernels.pyx"

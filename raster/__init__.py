@@ -1,0 +1,60 @@
+"""Pictures of meshes on the CPU, with the same pixels on every machine.
+
+>>> raster.render("knot.obj").save("knot.png")
+
+Names load on first use, so that the command and the pytest plugin pay only for what they run.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from raster.errors import RasterError, RasterWarning
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from raster import illumination as illumination
+    from raster.formats import load as load
+    from raster.frame import Frame as Frame
+    from raster.rasterizing import render as render
+    from raster.scene.camera import Camera as Camera
+    from raster.scene.lights import AmbientLight as AmbientLight
+    from raster.scene.lights import DirectionalLight as DirectionalLight
+    from raster.scene.lights import PointLight as PointLight
+    from raster.scene.lights import SpotLight as SpotLight
+    from raster.scene.material import Material as Material
+    from raster.scene.mesh import Mesh as Mesh
+    from raster.scene.scene import Scene as Scene
+    from raster.scene.texture import Texture as Texture
+
+_HOMES = {
+    "AmbientLight": "scene.lights",
+    "Camera": "scene.camera",
+    "DirectionalLight": "scene.lights",
+    "Frame": "frame",
+    "Material": "scene.material",
+    "Mesh": "scene.mesh",
+    "PointLight": "scene.lights",
+    "Scene": "scene.scene",
+    "SpotLight": "scene.lights",
+    "Texture": "scene.texture",
+    "load": "formats",
+    "render": "rasterizing",
+}
+_MODULES = ("illumination", "limits", "testing")
+
+__all__ = ["RasterError", "RasterWarning"]
+__all__ += list(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name in _MODULES:
+        return import_module(f"raster.{name}")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'raster' has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f"raster.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return sorted({*__all__, *_MODULES, "__version__"})

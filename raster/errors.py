@@ -1,0 +1,25 @@
+"""What bad input raises, and what doubtful input warns."""
+
+import os
+import sys
+import warnings
+from types import FrameType
+
+_PACKAGE = os.path.dirname(__file__) + os.sep
+
+
+class RasterError(ValueError):
+    """Input that cannot be used. The message names the value and the cause."""
+
+
+class RasterWarning(UserWarning):
+    """Input that was used, but perhaps not as its author meant."""
+
+
+def warn(message: str) -> None:
+    """Issue a RasterWarning that points at the first caller outside this package."""
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame is not None and frame.f_code.co_filename.startswith(_PACKAGE):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, RasterWarning, stacklevel=level)

@@ -1,0 +1,5 @@
+"""What a renderer returns."""
+
+from raster.frame.frame import Frame
+
+__all__ = ["Frame"]

@@ -1,0 +1,129 @@
+"""A rendered picture and the measurements behind it."""
+
+from collections.abc import Callable, Collection, Iterable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from raster import checks
+from raster.errors import RasterError
+from raster.files import FilePath
+from raster.scene.camera import Camera
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+PICTURES = ("color", "alpha", "linear")
+MEASUREMENTS = ("mask", "depth", "face_id", "object_id", "barycentric", "normal", "position", "uv")
+BUFFERS = PICTURES + MEASUREMENTS
+
+# Makes at least the named buffers, as arrays of their own. It can be pickled.
+Source = Callable[[Collection[str]], dict[str, NDArray[Any]]]
+
+
+class Frame:
+    """Every buffer is a writable, C-contiguous array with row 0 at the top, computed on first use.
+
+    `color`, `alpha` and `linear` are anti-aliased. The others are taken at pixel centres, from the nearest surface.
+
+    camera: the camera with its position, intrinsics and size filled in; it can be used again.
+    transparent: whether the background is, so that `save` and `to_image` add `alpha`.
+    """
+
+    def __init__(
+        self, camera: Camera, ready: dict[str, NDArray[Any]], paint: Source, measure: Source, transparent: bool
+    ) -> None:
+        self.camera, self.transparent = camera, transparent
+        self._buffers, self._paint, self._measure = ready, paint, measure
+
+    @property
+    def color(self) -> NDArray[np.uint8]:
+        """(H,W,3) encoded colour. On a transparent background it is not multiplied by alpha."""
+        return self._buffer("color")
+
+    @property
+    def alpha(self) -> NDArray[np.float32]:
+        """(H,W) share of each pixel's samples that surfaces cover, times their opacity."""
+        return self._buffer("alpha")
+
+    @property
+    def linear(self) -> NDArray[np.float32]:
+        """(H,W,3) linear light, neither clamped nor encoded."""
+        return self._buffer("linear")
+
+    @property
+    def mask(self) -> NDArray[np.bool_]:
+        """(H,W) whether a surface is there."""
+        return self._buffer("mask")
+
+    @property
+    def depth(self) -> NDArray[np.float32]:
+        """(H,W) distance along the view axis in model units, and 0 on the background."""
+        return self._buffer("depth")
+
+    @property
+    def face_id(self) -> NDArray[np.int32]:
+        """(H,W) index into that object's `faces`, and -1 on the background."""
+        return self._buffer("face_id")
+
+    @property
+    def object_id(self) -> NDArray[np.int32]:
+        """(H,W) index into the scene's `meshes`, and -1 on the background."""
+        return self._buffer("object_id")
+
+    @property
+    def barycentric(self) -> NDArray[np.float32]:
+        """(H,W,3) perspective-correct weights of the face's corners, and 0 on the background."""
+        return self._buffer("barycentric")
+
+    @property
+    def normal(self) -> NDArray[np.float32]:
+        """(H,W,3) interpolated unit normal in world space, on the side the eye sees, and 0 on the background."""
+        return self._buffer("normal")
+
+    @property
+    def position(self) -> NDArray[np.float64]:
+        """(H,W,3) in world space, and 0 on the background."""
+        return self._buffer("position")
+
+    @property
+    def uv(self) -> NDArray[np.float32]:
+        """(H,W,2) texture coordinates, and 0 where there are none."""
+        return self._buffer("uv")
+
+    def to_image(self) -> "Image":
+        """The picture as a Pillow image: RGB, or RGBA on a transparent background."""
+        from PIL import Image
+
+        if not self.transparent:
+            return Image.fromarray(self.color)
+        return Image.fromarray(np.dstack([self.color, (self.alpha.clip(0, 1) * 255 + 0.5).astype(np.uint8)]))
+
+    def save(self, path: FilePath) -> None:
+        """Write the picture in the format that the extension names. A failure leaves an existing file as it was."""
+        from raster.files import replacing
+
+        with replacing(path) as file:
+            self.to_image().save(file, "PNG")
+
+    def _buffer(self, name: str) -> NDArray[Any]:
+        self._compute([name])
+        return self._buffers[name]
+
+    def _compute(self, names: Collection[str]) -> None:
+        """Make those of the buffers that are not there yet, in as few passes as can be."""
+        for source, kind in ((self._paint, PICTURES), (self._measure, MEASUREMENTS)):
+            if missing := [name for name in kind if name in names and name not in self._buffers]:
+                for name, buffer in source(missing).items():
+                    self._buffers.setdefault(name, buffer)
+
+    def __repr__(self) -> str:
+        return f"<Frame of {self.color.shape[1]}x{self.color.shape[0]} pixels>"
+
+
+def buffer_names(names: Iterable[str] | str) -> tuple[str, ...]:
+    """The `buffers` argument, checked."""
+    if not isinstance(names, Iterable):
+        raise RasterError(f"buffers must be a list of names, not {checks.shown(names)}")
+    return tuple(checks.choice("each buffer", name, BUFFERS) for name in ([names] if isinstance(names, str) else names))

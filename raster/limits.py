@@ -1,0 +1,21 @@
+"""Every limit on input, each with its reason. docs/limits.md lists the same figures."""
+
+# Inside the guard band of ±65,536 pixels, whose 1/256-pixel coordinates take 25 bits and their products 52.
+IMAGE_SIDE = 32_768
+# Twice 16K (15360×8640). The colour alone is 805 MB.
+IMAGE_PIXELS = 1 << 28
+# In a whole scene, instances counted. Three corners a triangle must index in an int32.
+TRIANGLES = 100_000_000
+VERTICES = 3 * TRIANGLES
+POLYGON_CORNERS = 1_000_000
+# A texel takes 8 bytes and its mip-maps a third more: 1.4 GB.
+TEXTURE_SIDE = 32_768
+TEXTURE_PIXELS = 1 << 27
+LIGHTS = 1024
+# Each takes a z-buffer of up to 25 MB.
+SHADOW_LIGHTS = 32
+THREADS = 256
+# The determinant of three positions, times a focal length squared, must fit in a float64.
+COORDINATE = 1e60
+# Light and emission are multiplied and summed in float32.
+INTENSITY = 1e18

@@ -1,0 +1,1 @@
+"""Scene values: meshes, materials, lights and cameras."""

@@ -1,0 +1,41 @@
+"""What shows where no surface does."""
+
+import os
+from contextlib import suppress
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from raster import checks
+from raster.color import RGB, Color, linear_array, reflectance
+from raster.errors import RasterError
+from raster.scene import images
+
+BackgroundSource: TypeAlias = "Color | images.ImageSource | None"
+# A linear colour; an (H,W,3) image, sRGB uint8 or linear float32; or None for transparent.
+Background: TypeAlias = RGB | NDArray[Any] | None
+
+
+def as_background(source: Any) -> Background:
+    if source is None:
+        return None
+    if isinstance(source, str):
+        with suppress(RasterError):
+            return reflectance("background", source)
+        if not os.path.splitext(source)[1] and not os.path.exists(source):
+            raise RasterError(f"background {checks.shown(source)} is not a colour name, '#rrggbb' or an image file")
+    elif not isinstance(source, os.PathLike) and not hasattr(source, "getbands"):  # noqa: SIM102
+        if checks.numeric("background", source).ndim < 2:
+            return reflectance("background", source)
+    return _opaque(images.pixels("background", source, upright=True))
+
+
+def _opaque(image: NDArray[Any]) -> NDArray[Any]:
+    """Three channels. What the image's own alpha leaves open is white."""
+    color = image[..., :3] if image.shape[2] >= 3 else image[..., [0, 0, 0]]
+    full = 1 if image.dtype.kind == "f" else np.iinfo(image.dtype).max
+    if image.shape[2] in (2, 4) and image[..., -1].min() < full:
+        alpha = (image[..., -1:] / np.float32(full)).clip(0, 1)
+        return np.ascontiguousarray(linear_array(color) * alpha + (1 - alpha), np.float32)
+    return np.ascontiguousarray(color) if image.dtype == np.uint8 else linear_array(color)

@@ -1,0 +1,319 @@
+"""Cameras. Inside, camera space is OpenCV's: x right, y down, z forward."""
+
+import math
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from raster import checks, exact
+from raster.errors import RasterError
+from raster.exact import Matrix, Vector
+from raster.scene.flat import FlatScene
+from raster.value import Value
+
+ORBIT_MARGIN = 1.04  # of the bounding sphere's radius
+NEAR_SHARE = 1e-6  # of the depth of the scene's far side
+
+Lens = tuple[float, float, float, float, float]  # fx, skew, cx, fy, cy in pixels, whose centres are at +½
+
+
+class Camera(Value):
+    """A point of view, made by one of the class methods.
+
+    `K`, `R`, `t`, `project` and `unproject` follow OpenCV, in which pixel centres are whole numbers. They may
+    need the image's size and the scene, which `frame.camera` has taken in. `near` and `far` are depths along
+    the view axis. By default there is no far plane, and near is a millionth of the scene's depth.
+    """
+
+    perspective: bool
+    size: tuple[int, int] | None  # (width, height)
+    near: float | None
+    far: float | None
+    _rotation: Matrix  # rows: right, down, forward
+    _eye: Vector | None  # None until an orbit has met a scene
+    _lens: Lens | None  # None until `_half_height` has met a size
+    _half_height: float  # of the view: at depth 1 in perspective, and in model units otherwise
+    _target: Vector | None
+    _distance: float | None  # from the eye to the target
+
+    def __init__(self, *arguments: object, **options: object) -> None:
+        raise RasterError("make a camera with Camera.look_at, orbit, orthographic, pixels, from_opencv or from_pose")
+
+    @classmethod
+    def _make(cls, near: float | None, far: float | None, **fields: object) -> Self:
+        camera = object.__new__(cls)
+        camera._set(perspective=True, size=None, _eye=None, _lens=None, _half_height=0.0, _target=None, _distance=None)
+        camera._set(**fields)
+        check = checks.positive if camera.perspective else checks.number
+        near, far = (
+            None if near is None else check("near", near),
+            None if far in (None, math.inf) else check("far", far),
+        )
+        if near is not None and far is not None and far <= near:
+            raise RasterError(f"far ({far:g}) must be beyond near ({near:g})")
+        camera._set(near=near, far=far)
+        return camera
+
+    @classmethod
+    def look_at(
+        cls,
+        eye: ArrayLike,
+        target: ArrayLike,
+        *,
+        up: ArrayLike = (0, 1, 0),
+        fov: float = 40,
+        near: float | None = None,
+        far: float | None = None,
+    ) -> Self:
+        """A perspective view from `eye` to `target`. `fov` is the vertical angle in degrees, edge to edge."""
+        return cls._make(near, far, _half_height=_tangent_of_half(fov), **_aimed(eye, target, up))
+
+    @classmethod
+    def orbit(
+        cls,
+        azimuth: float = 30,
+        elevation: float = 20,
+        *,
+        target: ArrayLike | None = None,
+        distance: float | None = None,
+        fov: float = 30,
+        near: float | None = None,
+        far: float | None = None,
+    ) -> Self:
+        """A view that frames the whole scene, from one distance at all angles.
+
+        Azimuth 0 looks from +Z and 90 from +X; elevation 90 looks down. `target` defaults to the centre of
+        the scene's bounds.
+        """
+        sin_a, cos_a = exact.sin_cos(checks.number("azimuth", azimuth))
+        sin_e, cos_e = exact.sin_cos(checks.number("elevation", elevation))
+        right, forward = (cos_a, 0.0, -sin_a), (-sin_a * cos_e, -sin_e, -cos_a * cos_e)
+        return cls._make(
+            near,
+            far,
+            _rotation=(right, exact.cross(forward, right), forward),
+            _half_height=_tangent_of_half(fov),
+            _target=None if target is None else checks.vector("target", target),
+            _distance=None if distance is None else checks.positive("distance", distance),
+        )
+
+    @classmethod
+    def orthographic(
+        cls,
+        eye: ArrayLike,
+        target: ArrayLike,
+        *,
+        up: ArrayLike = (0, 1, 0),
+        view_height: float,
+        near: float | None = None,
+        far: float | None = None,
+    ) -> Self:
+        """A parallel view that is `view_height` model units from top to bottom."""
+        half = checks.positive("view_height", view_height) / 2
+        return cls._make(near, far, perspective=False, _half_height=half, **_aimed(eye, target, up))
+
+    @classmethod
+    def pixels(cls, *, near: float | None = None, far: float | None = None) -> Self:
+        """x and y are pixels from the top left corner, and z is depth, of either sign."""
+        camera = cls._make(near, far, perspective=False, _rotation=exact.IDENTITY, _eye=(0.0, 0.0, 0.0))
+        return camera._replace(_lens=(1.0, 0.0, 0.0, 1.0, 0.0), near=-math.inf if near is None else camera.near)
+
+    @classmethod
+    def from_opencv(
+        cls,
+        K: ArrayLike,
+        R: ArrayLike,
+        t: ArrayLike,
+        *,
+        size: tuple[int, int],
+        near: float | None = None,
+        far: float | None = None,
+    ) -> Self:
+        """The camera that projects X to K·(R·X + t). R is a matrix or a rotation vector; `size` is (width, height)."""
+        if checks.numeric("R", R).size == 3:
+            rotation = _rodrigues(checks.vector("R", R))
+        else:
+            rotation = _rotation("R", checks.matrix("R", R, (3, 3)))
+        eye = exact.scale(exact.apply(exact.inverse(rotation), checks.vector("t", t)), -1)
+        return cls._make(near, far, _rotation=rotation, _eye=eye, _lens=_lens(K), size=_size(size))
+
+    @classmethod
+    def from_pose(
+        cls,
+        pose: ArrayLike,
+        *,
+        convention: str = "opengl",
+        fov: float | None = None,
+        K: ArrayLike | None = None,
+        size: tuple[int, int] | None = None,
+        near: float | None = None,
+        far: float | None = None,
+    ) -> Self:
+        """A perspective camera from a 4×4 camera-to-world matrix.
+
+        The camera looks along its -Z with +Y up under "opengl" (as in pyrender and Blender), and along +Z with
+        +Y down under "opencv". Give `fov` (40 by default), or `K` with `size`.
+        """
+        matrix = checks.matrix("pose", pose, (4, 4), (3, 4))
+        if len(matrix) == 4 and np.abs(matrix[3] - (0, 0, 0, 1)).max() > 1e-6:
+            raise RasterError(f"pose must have (0, 0, 0, 1) as its last row, not {checks.shown(matrix[3])}")
+        if K is not None and (fov is not None or size is None):
+            raise RasterError("give fov, or else K with size")
+        right, down, forward = exact.inverse(_rotation("pose", matrix))
+        if checks.choice("convention", convention, ("opengl", "opencv")) == "opengl":
+            down, forward = exact.scale(down, -1), exact.scale(forward, -1)
+        return cls._make(
+            near,
+            far,
+            _rotation=(right, down, forward),
+            _eye=tuple(matrix[:3, 3].tolist()),
+            _half_height=_tangent_of_half(40 if fov is None else fov),
+            _lens=None if K is None else _lens(K),
+            size=None if size is None else _size(size),
+        )
+
+    @property
+    def K(self) -> NDArray[np.float64]:
+        """(3,3) intrinsics. They act on (x/z, y/z, 1) in perspective, and on (x, y, 1) otherwise."""
+        fx, skew, cx, fy, cy = self._fitted_lens()
+        return np.array([[fx, skew, cx - 0.5], [0, fy, cy - 0.5], [0, 0, 1]])
+
+    @property
+    def R(self) -> NDArray[np.float64]:
+        """(3,3) rotation from the world to the camera."""
+        return np.array(self._rotation)
+
+    @property
+    def t(self) -> NDArray[np.float64]:
+        """(3,) translation: a world point X is at R·X + t."""
+        return 0 - np.array(exact.apply(self._rotation, self._placed_eye()))
+
+    @property
+    def eye(self) -> NDArray[np.float64]:
+        """(3,) position in the world."""
+        return np.array(self._placed_eye())
+
+    def project(self, points: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """The (...,2) pixel coordinates (x, y) and the (...) depths of (...,3) world points.
+
+        A point lies in row round(y) and column round(x) of the buffers. Behind a perspective camera, x and y are NaN.
+        """
+        seen = exact.matmul(_coordinates("points", points, 3) - self.eye, self.R.T)
+        depth = seen[..., 2].copy()
+        if self.perspective:
+            seen /= np.where(depth > 0, depth, np.nan)[..., None]
+        seen[..., 2] = 1
+        return exact.matmul(seen, self.K[:2].T), depth
+
+    def unproject(self, pixels: ArrayLike, depth: ArrayLike) -> NDArray[np.float64]:
+        """The (...,3) world points at (...,2) pixel coordinates and (...) depths: the inverse of `project`."""
+        fx, skew, cx, fy, cy = self._fitted_lens()
+        flat, z = _coordinates("pixels", pixels, 2), checks.numeric("depth", depth).astype(np.float64)
+        y = (flat[..., 1] + 0.5 - cy) / fy
+        x = (flat[..., 0] + 0.5 - cx - skew * y) / fx
+        try:
+            x, y, z = np.broadcast_arrays(x, y, z)
+        except ValueError:
+            raise RasterError(f"depth of shape {z.shape} does not match pixels of shape {flat.shape}") from None
+        seen = np.stack([x * z, y * z, z] if self.perspective else [x, y, z], axis=-1)
+        return exact.matmul(seen, exact.transpose(exact.inverse(self._rotation))) + self.eye
+
+    def _placed_eye(self) -> Vector:
+        if self._eye is None:
+            raise RasterError("an orbit camera has no position until it meets a scene: use frame.camera")
+        return self._eye
+
+    def _fitted_lens(self, size: tuple[int, int] | None = None) -> Lens:
+        if self._lens is not None:
+            return self._lens
+        if (size := size or self.size) is None:
+            raise RasterError("this camera has no intrinsics until it meets an image size: use frame.camera")
+        focal = size[1] / 2 / self._half_height
+        return focal, 0.0, size[0] / 2, focal, size[1] / 2
+
+    def _resolved(self, scene: FlatScene, size: tuple[int, int]) -> Self:
+        """This camera with a position, a lens and a size, for one scene and image."""
+        eye, distance = self._eye, self._distance
+        if eye is None:
+            target = self._target or scene.center
+            if distance is None:
+                radius = (scene.radius + exact.length(exact.subtract(target, scene.center))) or 1.0
+                tangent = self._half_height * min(1, size[0] / size[1])
+                distance = ORBIT_MARGIN * radius * math.sqrt(1 + tangent * tangent) / tangent
+            eye = exact.subtract(target, exact.scale(self._rotation[2], distance))
+        camera = object.__new__(type(self))
+        camera.__dict__.update(self.__dict__, size=size, _eye=eye, _distance=distance, _lens=self._fitted_lens(size))
+        return camera
+
+    def _near_for(self, deepest: float) -> float:
+        """The near plane, in a scene whose far side has the given depth."""
+        if self.near is not None:
+            return self.near
+        # A vast ground plane must not push the near plane through the thing that the camera is aimed at.
+        return NEAR_SHARE * min(max(deepest, 1e-200), 1000 * (self._distance or math.inf), self.far or math.inf)
+
+    def __repr__(self) -> str:
+        kind = "perspective" if self.perspective else "orthographic"
+        return f"<{kind} Camera at {self._eye or 'an orbit'}, looking along {self._rotation[2]}>"
+
+
+def _tangent_of_half(fov: float) -> float:
+    sine, cosine = exact.sin_cos(checks.number("fov", fov, 1e-6, 179.9) / 2)
+    return sine / cosine
+
+
+def _aimed(eye: ArrayLike, target: ArrayLike, up: ArrayLike) -> dict[str, Any]:
+    position, upward = checks.vector("eye", eye), checks.vector("up", up)
+    sight = exact.subtract(checks.vector("target", target), position)
+    if not (distance := exact.length(sight)):
+        raise RasterError(f"eye and target are the same point, {position}")
+    forward = exact.unit(sight)
+    side = exact.cross(forward, exact.unit(upward))
+    if exact.length(side) < 1e-9:
+        raise RasterError(f"up {upward} is zero or along the view direction: give an up that crosses the view")
+    right = exact.unit(side)
+    return {"_eye": position, "_distance": distance, "_rotation": (right, exact.cross(forward, right), forward)}
+
+
+def _rodrigues(turn: Vector) -> Matrix:
+    x, y, z = exact.unit(turn)
+    s, c = exact.sin_cos(exact.length(turn) * (180 / math.pi))
+    k = 1 - c
+    return (
+        (c + k * x * x, k * x * y - s * z, k * x * z + s * y),
+        (k * x * y + s * z, c + k * y * y, k * y * z - s * x),
+        (k * x * z - s * y, k * y * z + s * x, c + k * z * z),
+    )
+
+
+def _rotation(name: str, matrix: NDArray[np.float64]) -> Matrix:
+    rows = exact.as_matrix(matrix)
+    # Loose enough for a matrix that was printed to two or three places.
+    if np.abs(exact.matmul(rows, exact.transpose(rows)) - np.eye(3)).max() > 0.02 or exact.determinant(rows) < 0:
+        raise RasterError(f"{name} must hold a rotation, with no scale or mirroring, not {checks.shown(matrix)}")
+    return rows
+
+
+def _lens(K: ArrayLike) -> Lens:
+    (fx, skew, cx), (zero, fy, cy), last = checks.matrix("K", K, (3, 3)).tolist()
+    if zero != 0 or last != [0, 0, 1]:
+        raise RasterError(f"K must be [[fx, skew, cx], [0, fy, cy], [0, 0, 1]], not {checks.shown(K)}")
+    fx, fy = checks.number("K's fx", fx, 1e-6, 1e15), checks.number("K's fy", fy, 1e-6, 1e15)
+    skew, cx, cy = (checks.number("K's skew, cx and cy", value, -1e15, 1e15) for value in (skew, cx, cy))
+    return fx, skew, cx + 0.5, fy, cy + 0.5
+
+
+def _size(size: Any) -> tuple[int, int]:
+    try:
+        width, height = size
+    except (TypeError, ValueError):
+        raise RasterError(f"size must be (width, height), not {checks.shown(size)}") from None
+    return checks.image_size(width, height)
+
+
+def _coordinates(name: str, value: ArrayLike, width: int) -> NDArray[np.float64]:
+    array = checks.numeric(name, value)
+    if array.shape[-1:] != (width,):
+        raise RasterError(f"{name} must have shape (..., {width}), not {array.shape}")
+    return array.astype(np.float64)

@@ -1,0 +1,63 @@
+"""The arrays of a mesh, which its instances share."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from raster.scene import normals as averaging
+from raster.value import Value, derived
+
+CREASE_ANGLE = 59.0  # a hexagonal prism's 60° edges stay sharp
+
+
+class Indexed(NamedTuple):
+    """A value at each corner: `values[index]`."""
+
+    values: NDArray[np.float32]  # (N, components), C-contiguous
+    index: NDArray[np.int32]  # (F,3), C-contiguous; -1 where a corner has none. It may be `faces` itself.
+
+
+class Geometry(Value):
+    """Checked, C-contiguous arrays. The constructor trusts its caller and takes them over."""
+
+    vertices: NDArray[np.float64]  # (V,3), finite where a face uses them
+    faces: NDArray[np.int32]  # (F,3)
+    given_normals: Indexed | None  # unit length; a zero vector is missing, like an index of -1
+    uvs: Indexed | None  # finite; v = 0 is an image's bottom row
+    colors: NDArray[np.float32] | None  # (V,3), linear
+    groups: NDArray[np.int32] | None  # (F,) smoothing group: 0 is faceted, and -1 goes by the crease angle
+    face_material: NDArray[np.int32] | None  # (F,) index into the mesh's materials; None is all 0
+    diagonals: NDArray[np.uint8] | None  # (F,) bit k: the edge opposite corner k is inside a polygon
+    crease_angle: float
+    weighting: str
+
+    def __init__(
+        self,
+        vertices: NDArray[np.float64],
+        faces: NDArray[np.int32],
+        *,
+        given_normals: Indexed | None = None,
+        uvs: Indexed | None = None,
+        colors: NDArray[np.float32] | None = None,
+        groups: NDArray[np.int32] | None = None,
+        face_material: NDArray[np.int32] | None = None,
+        diagonals: NDArray[np.uint8] | None = None,
+    ) -> None:
+        self._set(
+            vertices=vertices,
+            faces=faces,
+            given_normals=given_normals,
+            uvs=uvs,
+            colors=colors,
+            groups=groups,
+            face_material=face_material,
+            diagonals=diagonals,
+            crease_angle=CREASE_ANGLE,
+            weighting="angle",
+        )
+
+    @derived
+    def normals(self) -> Indexed:
+        """A unit normal at every corner: the given one, or else an average over the faces around it."""
+        return Indexed(*averaging.corner_normals(self))

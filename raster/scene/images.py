@@ -1,0 +1,79 @@
+"""Images as users give them: paths, Pillow images and arrays."""
+
+import os
+import warnings
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from raster import checks, limits
+from raster.errors import RasterError
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+ImageSource: TypeAlias = "str | os.PathLike[str] | Image | NDArray[Any]"
+
+
+def pixels(name: str, source: ImageSource, *, upright: bool = False) -> NDArray[Any]:
+    """A new (H,W,C) uint8, uint16 or float32 array: grey, grey and alpha, RGB or RGBA.
+
+    `upright` turns a file as its EXIF orientation says, as photo viewers do and texture loaders do not.
+    """
+    if isinstance(source, str | os.PathLike) or hasattr(source, "getbands"):
+        return _from_array(name, _decoded(name, source, upright))
+    return _from_array(name, source)
+
+
+def _decoded(name: str, source: Any, upright: bool) -> NDArray[Any]:
+    from PIL import Image, ImageOps
+
+    if not isinstance(source, Image.Image):
+        name = f"{name} {os.fspath(source)!r}"
+    try:
+        if isinstance(source, Image.Image):
+            return _from_pillow(name, source)
+        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+            opened = Image.open(source)
+        with opened:
+            if opened.format == "EPS":
+                raise RasterError(f"{name} is PostScript, which would have to be run as a program")
+            _check_size(name, *opened.size)
+            return _from_pillow(name, ImageOps.exif_transpose(opened) if upright else opened)
+    except (RasterError, FileNotFoundError, MemoryError):
+        raise
+    except Exception as error:  # Pillow's decoders raise many kinds on a damaged file
+        raise RasterError(f"{name} cannot be read as an image: {error}") from None
+
+
+def _from_pillow(name: str, image: "Image") -> NDArray[Any]:
+    _check_size(name, *image.size)
+    if image.mode.startswith("I"):
+        return np.asarray(image).clip(0, 65535).astype(np.uint16)
+    if image.mode in ("F", "L", "LA", "RGB", "RGBA") and "transparency" not in image.info:
+        return np.asarray(image)
+    return np.asarray(image.convert("LA" if image.mode == "La" else "RGBA" if image.has_transparency_data else "RGB"))
+
+
+def _from_array(name: str, source: Any) -> NDArray[Any]:
+    is_mask = isinstance(source, np.ndarray) and source.dtype == bool
+    array = checks.numeric(name, source.view(np.int8) if is_mask else source)
+    if array.ndim not in (2, 3) or array.shape[2:] not in ((), (1,), (2,), (3,), (4,)) or not array.size:
+        raise RasterError(f"{name} must have shape (H, W) or (H, W, 1 to 4), not {array.shape}")
+    _check_size(name, array.shape[1], array.shape[0])
+    array = array.reshape(*array.shape[:2], -1)
+    if array.dtype.kind == "u" and array.itemsize <= 2:
+        return np.array(array, f"u{array.itemsize}", order="C")
+    checks.finite(name, array, limits.INTENSITY)
+    if array.dtype.kind != "f" and array.max() > 1:
+        raise RasterError(f"{name} holds {array.dtype} values up to {array.max()}: give 0..255 levels as uint8")
+    return np.array(array, np.float32, order="C")
+
+
+def _check_size(name: str, width: int, height: int) -> None:
+    if max(width, height) > limits.TEXTURE_SIDE or width * height > limits.TEXTURE_PIXELS:
+        raise RasterError(
+            f"{name} is {width}x{height}, past the limit of {limits.TEXTURE_SIDE:,} a side "
+            f"and {limits.TEXTURE_PIXELS:,} pixels"
+        )

@@ -1,0 +1,94 @@
+"""Lights, in world space."""
+
+from typing import TypeAlias
+
+from numpy.typing import ArrayLike
+
+from raster import checks, exact
+from raster.color import RGB, Color, intensity
+from raster.errors import RasterError
+from raster.exact import Matrix, Vector
+from raster.value import Value
+
+
+class AmbientLight(Value):
+    """Light that reaches every surface equally."""
+
+    color: RGB
+
+    def __init__(self, color: Color) -> None:
+        self._set(color=intensity("color", color))
+
+
+class DirectionalLight(Value):
+    """A distant light. `to_light` points from the scene towards it."""
+
+    to_light: Vector
+    color: RGB
+
+    def __init__(self, to_light: ArrayLike, color: Color = 1) -> None:
+        direction = exact.unit(checks.vector("to_light", to_light))
+        if not any(direction):
+            raise RasterError(f"to_light {checks.shown(to_light)} has no direction")
+        self._set(to_light=direction, color=intensity("color", color))
+
+
+class PointLight(Value):
+    """A light at `position`, divided by a + b·d + c·d² at distance d, for `attenuation` (a, b, c)."""
+
+    position: Vector
+    color: RGB
+    attenuation: Vector
+
+    def __init__(self, position: ArrayLike, color: Color = 1, *, attenuation: ArrayLike = (1, 0, 0)) -> None:
+        terms = checks.vector("attenuation", attenuation)
+        if min(terms) < 0 or max(terms) == 0:
+            raise RasterError(f"attenuation {terms} must have no negative term, and one above 0")
+        self._set(position=checks.vector("position", position), color=intensity("color", color), attenuation=terms)
+
+
+class SpotLight(PointLight):
+    """A point light that shines towards `target`, within `angle` degrees of that axis.
+
+    The outer `softness` share of the angle fades out, by a smoothstep in the cosine.
+    """
+
+    target: Vector
+    angle: float
+    softness: float
+
+    def __init__(
+        self,
+        position: ArrayLike,
+        target: ArrayLike,
+        color: Color = 1,
+        *,
+        angle: float = 30,
+        softness: float = 0.2,
+        attenuation: ArrayLike = (1, 0, 0),
+    ) -> None:
+        super().__init__(position, color, attenuation=attenuation)
+        self._set(
+            target=checks.vector("target", target),
+            angle=checks.number("angle", angle, 0.1, 180),
+            softness=checks.number("softness", softness, 0, 1),
+        )
+        if not exact.length(exact.subtract(self.target, self.position)):
+            raise RasterError(f"target {self.target} is the light's own position")
+
+
+Light: TypeAlias = AmbientLight | DirectionalLight | PointLight
+
+# Towards each light of the default rig as (right, up, towards the viewer), and its intensity.
+RIG_AMBIENT = 0.14
+RIG: tuple[tuple[Vector, float], ...] = (((-0.5, 0.7, 0.6), 0.8), ((0.8, 0.1, 0.6), 0.22))
+
+
+def default_rig(rotation: Matrix) -> tuple[Light, ...]:
+    """The lights of `lights=None`, for a camera whose axes (right, down, forward) are the rows of `rotation`."""
+    to_world = exact.transpose(rotation)
+    lamps = (DirectionalLight(exact.apply(to_world, (x, -y, -z)), level) for (x, y, z), level in RIG)
+    return (_RIG_AMBIENT, *lamps)
+
+
+_RIG_AMBIENT = AmbientLight(RIG_AMBIENT)

@@ -1,0 +1,111 @@
+"""How a surface reflects, emits and lets light through."""
+
+from __future__ import annotations
+
+from raster import checks
+from raster.color import RGB, Color, intensity, reflectance
+from raster.scene.texture import Texture, TextureSource
+from raster.value import Value, derived
+
+MAPS = ("diffuse_map", "specular_map", "shininess_map", "emission_map", "opacity_map", "bump_map", "normal_map")
+
+
+class Material(Value):
+    """The terms of I = ke + ka·Ia + Σ f(d)·Il·(kd·(N·L) + W(θ)·sⁿ).
+
+    diffuse: kd. 0.8 by default, or 1 under a `diffuse_map` or vertex colours, which multiply it and ka.
+    specular: ks, the constant W(θ). With `fresnel`, W rises from ks to 1 at grazing incidence as
+        Fresnel's law does for `ior`.
+    shininess: n.
+    ambient: ka; kd by default.
+    emission: ke. 0 by default, or 1 under an `emission_map`.
+    opacity: 1 is solid and 0 is invisible.
+    mirror, transmission, ior: the shares of the reflected and the refracted ray, and the index of
+        refraction, for the ray tracers.
+    unlit: show the diffuse colour whatever the lights.
+    Each map multiplies its term. `bump_map` holds heights and `normal_map` tangent-space normals, and
+    `bump` scales the slopes of either.
+    """
+
+    diffuse: RGB
+    specular: RGB
+    shininess: float
+    ambient: RGB
+    emission: RGB
+    opacity: float
+    mirror: RGB
+    transmission: RGB
+    ior: float
+    fresnel: bool
+    unlit: bool
+    bump: float
+    diffuse_map: Texture | None
+    specular_map: Texture | None
+    shininess_map: Texture | None
+    emission_map: Texture | None
+    opacity_map: Texture | None
+    bump_map: Texture | None
+    normal_map: Texture | None
+    name: str | None
+    _given: tuple[bool, bool]  # diffuse, ambient
+
+    def __init__(
+        self,
+        *,
+        diffuse: Color | None = None,
+        specular: Color | None = None,
+        shininess: float = 32,
+        ambient: Color | None = None,
+        emission: Color | None = None,
+        opacity: float = 1,
+        mirror: Color = 0,
+        transmission: Color = 0,
+        ior: float = 1.5,
+        fresnel: bool = False,
+        unlit: bool = False,
+        bump: float = 1,
+        diffuse_map: TextureSource | None = None,
+        specular_map: TextureSource | None = None,
+        shininess_map: TextureSource | None = None,
+        emission_map: TextureSource | None = None,
+        opacity_map: TextureSource | None = None,
+        bump_map: TextureSource | None = None,
+        normal_map: TextureSource | None = None,
+        name: str | None = None,
+        **unknown: object,
+    ) -> None:
+        checks.no_other_options("Material", unknown, [name for name in Material.__annotations__ if name[0] != "_"])
+        kd = reflectance("diffuse", (0.8 if diffuse_map is None else 1) if diffuse is None else diffuse)
+        sources = diffuse_map, specular_map, shininess_map, emission_map, opacity_map, bump_map, normal_map
+        self._set(
+            diffuse=kd,
+            specular=reflectance("specular", float(specular_map is not None) if specular is None else specular),
+            shininess=checks.number("shininess", shininess, 0, 1e6),
+            ambient=kd if ambient is None else reflectance("ambient", ambient),
+            emission=intensity("emission", float(emission_map is not None) if emission is None else emission),
+            opacity=checks.number("opacity", opacity, 0, 1),
+            mirror=reflectance("mirror", mirror),
+            transmission=reflectance("transmission", transmission),
+            ior=checks.number("ior", ior, 0.1, 10),
+            fresnel=checks.flag("fresnel", fresnel),
+            unlit=checks.flag("unlit", unlit),
+            bump=checks.number("bump", bump, -1e6, 1e6),
+            name=None if name is None else str(name),
+            _given=(diffuse is not None, ambient is not None),
+            **{
+                slot: source if source is None or isinstance(source, Texture) else Texture(source)
+                for slot, source in zip(MAPS, sources, strict=True)
+            },
+        )
+
+    @derived
+    def _under_vertex_colors(self) -> Material:
+        """This material with white for a diffuse colour that was left out."""
+        if self._given[0]:
+            return self
+        white = (1.0, 1.0, 1.0)
+        return self._replace(diffuse=white, ambient=self.ambient if self._given[1] else white)
+
+
+# For faces that have no material: a blue-grey that stands out on white and on black, with a highlight.
+DEFAULT = Material(specular=0.25, shininess=48)._replace(diffuse=(0.42, 0.5, 0.62), ambient=(0.42, 0.5, 0.62))

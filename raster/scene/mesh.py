@@ -1,0 +1,202 @@
+"""Triangles with their materials and a placement."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from raster import checks, exact, limits
+from raster.color import linear_array
+from raster.errors import RasterError
+from raster.scene.flat import FlatScene
+from raster.scene.geometry import Geometry, Indexed
+from raster.scene.material import DEFAULT, Material
+from raster.value import Value, derived
+
+WEIGHTINGS = ("angle", "uniform", "area")
+
+
+class Mesh(Value):
+    """A triangle mesh, from (V,3) vertices and (F,3) faces that are counter-clockwise from the front.
+
+    `normals` (V,3), `uvs` (V,2) and `colors` (V,3) are per vertex. Normals that are left out, or zero, are
+    averaged over the faces around each vertex.
+    """
+
+    materials: tuple[Material, ...]
+    _geometry: Geometry
+    _matrix: NDArray[np.float64] | None  # (4,4), from the geometry's space to the world
+
+    def __init__(
+        self,
+        vertices: ArrayLike,
+        faces: ArrayLike,
+        *,
+        normals: ArrayLike | None = None,
+        uvs: ArrayLike | None = None,
+        colors: ArrayLike | None = None,
+        material: Material | None = None,
+    ) -> None:
+        points = _positions(vertices)
+        corners = _faces(faces, len(points))
+        geometry = Geometry(
+            points,
+            corners,
+            given_normals=None if normals is None else Indexed(_normals(normals, len(points)), corners),
+            uvs=None if uvs is None else Indexed(_uvs(uvs, len(points)), corners),
+            colors=None if colors is None else _colors(colors, len(points)),
+        )
+        self._set(_geometry=geometry, _matrix=None, materials=(_material(material),))
+
+    @classmethod
+    def _from_geometry(cls, geometry: Geometry, materials: tuple[Material, ...]) -> Self:
+        mesh = object.__new__(cls)
+        mesh._set(_geometry=geometry, _matrix=None, materials=materials)
+        return mesh
+
+    @property
+    def vertices(self) -> NDArray[np.float64]:
+        """(V,3), in world space and in the order given."""
+        return self._geometry.vertices if self._matrix is None else self._flat.positions
+
+    @property
+    def faces(self) -> NDArray[np.int32]:
+        """(F,3), in the order given."""
+        return self._geometry.faces
+
+    @property
+    def bounds(self) -> NDArray[np.float64]:
+        """(2,3): the least and the greatest coordinates of the vertices in use."""
+        return np.array([self._flat.low, self._flat.high])
+
+    @property
+    def corner_normals(self) -> NDArray[np.float64]:
+        """(F,3,3): the unit normal at each corner of each face, in world space."""
+        values, index = self._flat.normals
+        return values[:, :3].astype(np.float64)[index]
+
+    @property
+    def face_materials(self) -> NDArray[np.int32]:
+        """(F,): each face's index into `materials`."""
+        index = self._geometry.face_material
+        return np.zeros(len(self.faces), np.int32) if index is None else index
+
+    def transformed(self, matrix: ArrayLike) -> Self:
+        """This mesh moved by an affine 4×4 or a 3×3 matrix that multiplies column vectors. Geometry is shared."""
+        given = checks.matrix("matrix", matrix, (4, 4), (3, 4), (3, 3))
+        affine = np.eye(4)
+        affine[: given.shape[0], : given.shape[1]] = given
+        if np.abs(affine[3] - (0, 0, 0, 1)).max() > 1e-6:
+            raise RasterError(
+                f"matrix must have (0, 0, 0, 1) as its last row, not {checks.shown(affine[3])}: "
+                "translation goes in the last column"
+            )
+        affine[3] = 0, 0, 0, 1
+        if self._matrix is not None:
+            affine = exact.matmul(affine, self._matrix)
+            checks.finite("the combined matrix", affine)
+        return self._replace(_matrix=affine)
+
+    def with_vertices(self, vertices: ArrayLike) -> Self:
+        """The same faces and materials on new world-space vertices. Normals are averaged anew."""
+        points = _positions(vertices)
+        if len(points) != len(self._geometry.vertices):
+            raise RasterError(f"vertices must have shape {self._geometry.vertices.shape}, not {points.shape}")
+        return self._replace(_geometry=self._geometry._replace(vertices=points, given_normals=None), _matrix=None)
+
+    def with_material(self, material: Material | None) -> Self:
+        """This mesh with one material on every face."""
+        geometry = self._geometry
+        if geometry.face_material is not None:
+            geometry = geometry._replace(face_material=None)
+        return self._replace(_geometry=geometry, materials=(_material(material),))
+
+    def smoothed(self, crease_angle: float = 180, weighting: str = "angle") -> Self:
+        """This mesh with normals averaged anew, whatever normals and smoothing groups it had.
+
+        Edges whose faces meet at `crease_angle` degrees or more stay sharp. `weighting` is "angle",
+        "uniform" or "area".
+        """
+        geometry = self._geometry._replace(
+            given_normals=None,
+            groups=None,
+            crease_angle=checks.number("crease_angle", crease_angle, 0, 180),
+            weighting=checks.choice("weighting", weighting, WEIGHTINGS),
+        )
+        return self._replace(_geometry=geometry)
+
+    @derived
+    def _flat(self) -> FlatScene:
+        return FlatScene([self._instance])
+
+    @property
+    def _instance(self) -> tuple[Geometry, NDArray[np.float64] | None, tuple[Material, ...]]:
+        return self._geometry, self._matrix, self.materials
+
+    def __repr__(self) -> str:
+        return f"<Mesh of {len(self._geometry.vertices):,} vertices and {len(self.faces):,} faces>"
+
+
+def _rows(name: str, value: ArrayLike, widths: tuple[int, ...], count: int | None = None) -> NDArray[Any]:
+    array = checks.numeric(name, value)
+    if array.shape == (0,):
+        array = array.reshape(0, widths[0])
+    if array.ndim != 2 or array.shape[1] not in widths or count not in (None, len(array)):
+        rows = "N" if count is None else count
+        raise RasterError(f"{name} must have shape ({rows}, {widths[0]}), not {array.shape}")
+    return array
+
+
+def _positions(vertices: ArrayLike) -> NDArray[np.float64]:
+    array = _rows("vertices", vertices, (3,))
+    if len(array) > limits.VERTICES:
+        raise RasterError(f"{len(array):,} vertices are past the limit of {limits.VERTICES:,}")
+    checks.finite("vertices", array)
+    return np.array(array, np.float64, order="C")
+
+
+def _faces(faces: ArrayLike, vertex_count: int) -> NDArray[np.int32]:
+    array = _rows("faces", faces, (3,))
+    if len(array) > limits.TRIANGLES:
+        raise RasterError(f"{len(array):,} triangles are past the limit of {limits.TRIANGLES:,}")
+    if array.size and (array.dtype.kind == "f" or array.min() < 0 or array.max() >= vertex_count):
+        wrong = np.argwhere(~((array >= 0) & (array < vertex_count) & (array == np.floor(array))))
+        if len(wrong):
+            face, corner = wrong[0]
+            raise RasterError(
+                f"faces[{face}, {corner}] is {array[face, corner]}, which is not the index of one of the "
+                f"{vertex_count:,} vertices (the first is 0)"
+            )
+    return np.array(array, np.int32, order="C")
+
+
+def _normals(normals: ArrayLike, count: int) -> NDArray[np.float32]:
+    array = _rows("normals", normals, (3,), count).astype(np.float64)
+    checks.finite("normals", array)
+    x, y, z = array.T
+    length = np.sqrt(x * x + y * y + z * z)
+    return np.ascontiguousarray(array / np.where(length > 0, length, 1)[:, None], np.float32)
+
+
+def _uvs(uvs: ArrayLike, count: int) -> NDArray[np.float32]:
+    array = _rows("uvs", uvs, (2,), count)
+    checks.finite("uvs", array, 1e18)
+    return np.array(array, np.float32, order="C")
+
+
+def _colors(colors: ArrayLike, count: int) -> NDArray[np.float32]:
+    array = _rows("colors", colors, (3, 4), count)[:, :3]
+    checks.finite("colors", array, limits.INTENSITY)
+    linear = linear_array(array)
+    if linear.size and (linear.min() < -1e-3 or linear.max() > 1 + 1e-3):
+        raise RasterError(
+            f"colors run from {linear.min():g} to {linear.max():g}: they are linear from 0 to 1; "
+            "give 0..255 levels as a uint8 array"
+        )
+    return np.clip(linear, 0, 1, out=linear)
+
+
+def _material(material: Material | None) -> Material:
+    if material is not None and not isinstance(material, Material):
+        raise RasterError(f"material must be a Material, not {checks.shown(material)}")
+    return material or DEFAULT

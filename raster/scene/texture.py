@@ -1,0 +1,91 @@
+"""An image with the way to sample it."""
+
+import os
+from typing import TypeAlias
+from weakref import WeakValueDictionary
+
+from numpy.typing import ArrayLike
+
+from raster import checks
+from raster.errors import RasterError
+from raster.scene import images
+from raster.scene.pyramid import Texels
+from raster.value import Value
+
+TextureSource: TypeAlias = "Texture | images.ImageSource"
+
+# Files that some live texture has decoded, by identity and time of change.
+_decoded: WeakValueDictionary[tuple[object, ...], Texels] = WeakValueDictionary()
+
+
+class Texture(Value):
+    """An image for one of a material's maps. Share one among materials to hold its pixels once.
+
+    source: a path, a Pillow image, an (H,W) or (H,W,C) array, or a Texture whose pixels to share.
+    filter: "trilinear" (mip-mapped) or "nearest".
+    wrap: "repeat" or "clamp".
+    scale, offset: the image is sampled at uv × scale + offset, with v = 0 on its bottom row.
+    gain, bias: a sample is texel × gain + bias, in linear values.
+    channel: "r", "g", "b", "a" or "l" (luminance), for maps of one value. By default opacity takes alpha if there
+        is one, and all else takes luminance.
+    """
+
+    filter: str
+    wrap: str
+    scale: tuple[float, float]
+    offset: tuple[float, float]
+    gain: float
+    bias: float
+    channel: str | None
+    path: str | None
+    _texels: Texels
+
+    def __init__(
+        self,
+        source: TextureSource,
+        *,
+        filter: str = "trilinear",
+        wrap: str = "repeat",
+        scale: ArrayLike = (1, 1),
+        offset: ArrayLike = (0, 0),
+        gain: float = 1,
+        bias: float = 0,
+        channel: str | None = None,
+    ) -> None:
+        self._set(
+            filter=checks.choice("filter", filter, ("trilinear", "nearest")),
+            wrap=checks.choice("wrap", wrap, ("repeat", "clamp")),
+            scale=_pair("scale", scale),
+            offset=_pair("offset", offset),
+            gain=checks.number("gain", gain, -1e6, 1e6),
+            bias=checks.number("bias", bias, -1e6, 1e6),
+            channel=checks.choice("channel", channel, (None, "r", "g", "b", "a", "l")),
+        )
+        if isinstance(source, Texture):
+            self._set(path=source.path, _texels=source._texels)
+        elif isinstance(source, str | os.PathLike):
+            self._set(path=os.fspath(source), _texels=_from_file(source))
+        else:
+            self._set(path=None, _texels=Texels(images.pixels("texture", source)))
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """(width, height)"""
+        return self._texels.image.shape[1], self._texels.image.shape[0]
+
+
+def _from_file(path: str | os.PathLike[str]) -> Texels:
+    status = os.stat(path)
+    key = os.path.realpath(path), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    texels = _decoded.get(key)
+    if texels is None:
+        texels = _decoded[key] = Texels(images.pixels("texture", path))
+    return texels
+
+
+def _pair(name: str, value: ArrayLike) -> tuple[float, float]:
+    array = checks.numeric(name, value)
+    if array.shape not in ((), (2,)):
+        raise RasterError(f"{name} must be one number or two, not {checks.shown(value)}")
+    u, v = (checks.number(name, part, -1e9, 1e9) for part in array.ravel().tolist() * (2 // array.size))
+    return u, v
