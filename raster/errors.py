@@ -23,3 +23,12 @@ def warn(message: str) -> None:
     while frame is not None and frame.f_code.co_filename.startswith(_PACKAGE):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, RasterWarning, stacklevel=level)
+
+
+def described(error: BaseException) -> str:
+    """An error as a user should read it, with no traceback around it."""
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror if error.filename is None else f"{error.filename}: {error.strerror}"
+    if isinstance(error, MemoryError):
+        return "out of memory"
+    return str(error) if isinstance(error, RasterError | OSError) else f"{type(error).__name__}: {error}"

@@ -1,0 +1,77 @@
+"""The `raster` command.
+
+Each subcommand is the module of its name here, with `configure(parser)` and `run(args)`, which may return an exit
+status. Only the one in use is imported. It reports bad input by raising, and doubtful input by warning.
+"""
+
+import argparse
+import os
+import re
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any, NoReturn
+
+from raster import RasterError, RasterWarning, __version__
+from raster.cli.messages import say
+from raster.errors import described
+
+COMMANDS = {
+    "render": "draw a model into an image file",
+}
+
+# Status 1 is left to subcommands, for an answer such as "the images differ".
+REFUSED = 2
+INTERRUPTED = 130  # 128 + SIGINT, as a shell reports it
+PIPE_CLOSED = 141  # 128 + SIGPIPE
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command on `argv`, or on the process's arguments, and return its exit status."""
+    if "numpy" not in sys.modules:
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # nothing here calls BLAS, whose threads spin at import
+    try:
+        with warnings.catch_warnings(action="default", category=RasterWarning):
+            warnings.showwarning = lambda message, *where, **more: say(f"warning: {message}")
+            status = _run(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+        return status
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
+        return PIPE_CLOSED
+    except (RasterError, OSError, MemoryError) as error:
+        say(f"error: {described(error)}")
+        return REFUSED
+
+
+def _run(argv: list[str]) -> int:
+    parser = _Parser(
+        prog="raster",
+        description="Pictures of meshes with no GPU, GL driver or display.",
+        epilog="'raster COMMAND --help' lists a command's options.",
+    )
+    parser.add_argument("--version", action="version", version=f"raster {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        subparser = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        if argv[:1] == [name]:
+            module = import_module(f"raster.cli.{name}")
+            module.configure(subparser)
+            subparser.set_defaults(run=module.run)
+    try:
+        args = parser.parse_args(argv or ["--help"])
+    except SystemExit:  # --help or --version has been printed
+        return 0
+    return int(args.run(args) or 0)
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_abbrev=False, **options)
+        self._negative_number_matcher = re.compile(r"-\.?\d")  # before Python 3.14, -1e3 is taken for an option
+
+    def error(self, message: str) -> NoReturn:
+        raise RasterError(f"{message} (see '{self.prog} --help')")

@@ -1,0 +1,167 @@
+"""Groups of arguments that subcommands share. Each `add_…` has functions below it that read the group back.
+
+An option that was not given is left out, so that every default stands once, in the library.
+"""
+
+import argparse
+import re
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+import raster
+from raster import exact
+from raster.cli.outputs import protect
+from raster.errors import RasterError
+from raster.scene.camera import ORBIT_MARGIN, Camera
+from raster.scene.lights import AmbientLight, DirectionalLight, Light, PointLight
+from raster.scene.material import DEFAULT, Material
+from raster.scene.scene import Scene
+
+SHADINGS = ("unlit", "flat", "gouraud", "phong", "wireframe")
+POINT: dict[str, Any] = {"type": float, "nargs": 3, "metavar": ("X", "Y", "Z")}
+
+
+def given(args: Namespace, *names: str) -> dict[str, Any]:
+    """Those of the options that the subcommand has and the user gave."""
+    return {name: value for name in names if (value := getattr(args, name, None)) is not None}
+
+
+def add_model(parser: ArgumentParser, *, positional: bool = True) -> None:
+    if positional:
+        parser.add_argument("model", metavar="MODEL", help="an OBJ file; or STL, PLY, OFF or glTF, with trimesh")
+    add = parser.add_argument_group("model").add_argument
+    add("--up", choices=("y", "z"), type=str.lower, help="the model's upward axis (y; CAD models often have z)")
+    add("--root", metavar="FOLDER", help="the folder within which materials and textures may be read")
+    add("--smooth", action="store_true", help="average the normals anew, across every edge")
+    add("--crease", type=float, metavar="DEGREES", help="average them anew, keeping edges of this angle or more sharp")
+    add("--color", metavar="COLOR", help="replace the materials by one of this colour: a name or '#rrggbb'")
+    add("--specular", type=float, metavar="KS", help="… with this highlight strength, from 0 to 1 (0.25)")
+    add("--shininess", type=float, metavar="N", help="… with this highlight exponent (48)")
+
+
+def crease_angle(args: Namespace) -> float | None:
+    """For `Mesh.smoothed`, or None to keep the model's normals."""
+    return args.crease if args.crease is not None else 180 if args.smooth else None
+
+
+def material(args: Namespace) -> Material | None:
+    """The material that replaces the model's own, if any."""
+    if not (terms := given(args, "color", "specular", "shininess")):
+        return None
+    return Material(
+        diffuse=terms.get("color", DEFAULT.diffuse),
+        specular=terms.get("specular", DEFAULT.specular),
+        shininess=terms.get("shininess", DEFAULT.shininess),
+    )
+
+
+def add_scene(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("lights and background").add_argument
+    add("--background", metavar="WHAT", help="a colour, an image file or 'transparent' (white)")
+    add("--light", action="append", **POINT, help="the direction to a distant light; replaces the default lights")
+    add("--point-light", action="append", **POINT, help="the position of a light; both may be repeated")
+    add("--ambient", type=float, metavar="LEVEL", help="the ambient light beside those (0.1)")
+
+
+def scene_options(args: Namespace) -> dict[str, Any]:
+    """`background` and `lights`, for Scene."""
+    options = given(args, "background")
+    if options.get("background", "").lower() in ("transparent", "none"):
+        options["background"] = None
+    lights: list[Light] = [DirectionalLight(direction) for direction in getattr(args, "light", None) or ()]
+    lights += [PointLight(position) for position in getattr(args, "point_light", None) or ()]
+    if lights or given(args, "ambient"):
+        options["lights"] = [AmbientLight(0.1 if args.ambient is None else args.ambient), *lights]
+    return options
+
+
+def scene(args: Namespace, *outputs: str | None) -> Scene:
+    """The scene of `add_model` and `add_scene`. It is refused if one of `outputs` is a file that it is made from."""
+    replacement, options = material(args), scene_options(args)
+    protect([args.model, options.get("background")], outputs)
+    mesh = raster.load(args.model, **given(args, "root", "up"))
+    if (angle := crease_angle(args)) is not None:
+        mesh = mesh.smoothed(angle)
+    return Scene(mesh if replacement is None else mesh.with_material(replacement), **options)
+
+
+def add_camera(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("camera").add_argument
+    add("--azimuth", type=float, metavar="DEGREES", help="around the model: 0 looks from +Z and 90 from +X (30)")
+    add("--elevation", type=float, metavar="DEGREES", help="above the horizon (20)")
+    add("--distance", type=float, help="from the target (far enough to frame the model)")
+    add("--eye", **POINT, help="the camera's position, instead of the three above")
+    add("--target", **POINT, help="the point looked at (the model's centre)")
+    add("--fov", type=float, metavar="DEGREES", help="the vertical field of view (30, or 40 with --eye)")
+    add("--orthographic", action="store_true", help="a parallel view that frames the model")
+
+
+def camera(args: Namespace, scene: Scene) -> Camera:
+    flat = scene._flat
+    target = tuple(args.target or flat.center)
+    if args.eye is None:
+        view = Camera.orbit(**given(args, "azimuth", "elevation", "distance", "target", "fov"))
+    elif clash := given(args, "azimuth", "elevation", "distance"):
+        raise RasterError(f"--eye and --{next(iter(clash))} both place the camera: give one of them")
+    else:
+        sight = exact.subtract(target, tuple(args.eye))
+        up = (0, 1, 0) if sight[0] or sight[2] else (0, 0, -1 if sight[1] < 0 else 1)  # as an orbit has at the poles
+        view = Camera.look_at(args.eye, target, up=up, **given(args, "fov"))
+    if not args.orthographic:
+        return view
+    if args.fov is not None:
+        raise RasterError("an --orthographic view has no --fov")
+    width, height = size(args).get("width", 1), size(args).get("height", 1)
+    view = view._resolved(flat, (width, height))
+    radius = (flat.radius + exact.length(exact.subtract(target, flat.center))) or 1.0
+    view_height = 2 * ORBIT_MARGIN * radius * max(1, height / width)
+    return Camera.orthographic(view.eye, target, up=-view.R[1], view_height=view_height)
+
+
+def add_size(parser: ArgumentParser, default: str = "800x600") -> None:
+    parser.add_argument("--size", type=_size, metavar="WxH", help=f"in pixels; one number is a square ({default})")
+
+
+def size(args: Namespace) -> dict[str, int]:
+    """`width` and `height`, if given."""
+    return {} if args.size is None else {"width": args.size[0], "height": args.size[1]}
+
+
+def _size(text: str) -> tuple[int, int]:
+    if not (match := re.fullmatch(r"(\d{1,18})(?:[xX×](\d{1,18}))?", text)):
+        raise argparse.ArgumentTypeError(f"expected WIDTHxHEIGHT such as 800x600, not {text!r}")
+    return int(match[1]), int(match[2] or match[1])
+
+
+def add_threads(parser: ArgumentParser) -> None:
+    parser.add_argument("--threads", type=int, metavar="N", help="how many cores to use (all)")
+
+
+def add_render(parser: ArgumentParser, *, shading: bool = True) -> None:
+    add = parser.add_argument_group("rasterizing").add_argument
+    switch: dict[str, Any] = {"action": "store_true", "default": None}
+    if shading:
+        add("--shading", choices=SHADINGS, type=str.lower, help="how light is interpolated (phong)")
+    models = ("lambert", "phong", "blinn-phong")
+    add("--illumination", choices=models, type=str.lower, help="the reflection formula (blinn-phong)")
+    add("--samples", type=int, choices=(1, 4, 8), help="a pixel, for anti-aliasing (4)")
+    add("--shadows", **switch, help="cast shadows")
+    add("--ground", **switch, help="add an invisible floor that catches the shadow")
+    add("--wireframe", **switch, help="draw the edges over the surface")
+    add("--wire-color", metavar="COLOR", help="the colour of the edges")
+    add("--wire-width", type=float, metavar="PIXELS", help="the width of the edges")
+    add("--cull", choices=("none", "back", "front"), help="which faces to leave out (none)")
+    add("--encoding", choices=("srgb", "linear"), help="how light becomes levels (srgb)")
+    add(
+        "--screen-linear",
+        dest="perspective_correct",
+        action="store_false",
+        default=None,
+        help="interpolate in screen space, with no perspective correction",
+    )
+
+
+def render_options(args: Namespace) -> dict[str, Any]:
+    """For `raster.render`: the groups of `add_render`, `add_size` and `add_threads`."""
+    names = "shading illumination samples shadows ground wireframe wire_color wire_width cull encoding"
+    return given(args, *names.split(), "perspective_correct", "threads") | size(args)

@@ -1,0 +1,13 @@
+"""Lines for the terminal."""
+
+import sys
+
+
+def printable(text: str) -> str:
+    """`text` on one line. Control characters, which a file's name or contents may hold, are shown as escapes."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
+def say(text: str) -> None:
+    """One line on standard error."""
+    print(f"raster: {printable(text)}", file=sys.stderr)

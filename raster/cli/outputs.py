@@ -1,0 +1,37 @@
+"""Checks on where output goes, made before the work so that none of it is lost."""
+
+import os
+from collections.abc import Collection, Iterable
+
+from raster.errors import RasterError
+from raster.files import FilePath
+
+
+def check(path: str, extensions: Collection[str] | None = None) -> None:
+    """Refuse a path that cannot be written, or that has none of the lower-case `extensions`, such as ".ply"."""
+    folder = os.path.dirname(path) or os.curdir
+    if os.path.isdir(path):
+        raise RasterError(f"cannot write {path}: it is a folder")
+    if not os.path.isdir(folder):
+        raise RasterError(f"cannot write {path}: there is no folder {folder}")
+    if not os.access(path, os.W_OK) and (os.path.exists(path) or not os.access(folder, os.W_OK | os.X_OK)):
+        raise RasterError(f"cannot write {path}: permission denied")
+    if extensions is not None and os.path.splitext(path)[1].lower() not in extensions:
+        raise RasterError(f"cannot write {path}: its name must end in {' or '.join(extensions)}")
+
+
+def check_picture(path: str, *, transparent: bool = False) -> None:
+    """Refuse a path that `Frame.save` would."""
+    check(path)
+
+
+def protect(inputs: Iterable[FilePath | None], outputs: Iterable[str | None]) -> None:
+    """Refuse an output that is one of the inputs under any name, or that is named twice."""
+    sources = [path for path in inputs if path is not None and os.path.exists(path)]
+    targets: set[str] = set()
+    for output in filter(None, outputs):
+        if os.path.exists(output) and any(os.path.samefile(output, source) for source in sources):
+            raise RasterError(f"cannot write {output}: it is one of the inputs")
+        if os.path.realpath(output) in targets:
+            raise RasterError(f"cannot write two outputs to {output}")
+        targets.add(os.path.realpath(output))
