@@ -75,6 +75,10 @@ def scene_options(args: Namespace) -> dict[str, Any]:
     return options
 
 
+def transparent(args: Namespace) -> bool:
+    return scene_options(args).get("background", "") is None
+
+
 def scene(args: Namespace, *outputs: str | None) -> Scene:
     """The scene of `add_model` and `add_scene`. It is refused if one of `outputs` is a file that it is made from."""
     replacement, options = material(args), scene_options(args)
@@ -133,6 +137,11 @@ def _size(text: str) -> tuple[int, int]:
     return int(match[1]), int(match[2] or match[1])
 
 
+def names(text: str) -> list[str]:
+    """The type of an option that is a list with commas."""
+    return [name.strip().lower() for name in text.split(",")]
+
+
 def add_threads(parser: ArgumentParser) -> None:
     parser.add_argument("--threads", type=int, metavar="N", help="how many cores to use (all)")
 
@@ -163,5 +172,5 @@ def add_render(parser: ArgumentParser, *, shading: bool = True) -> None:
 
 def render_options(args: Namespace) -> dict[str, Any]:
     """For `raster.render`: the groups of `add_render`, `add_size` and `add_threads`."""
-    names = "shading illumination samples shadows ground wireframe wire_color wire_width cull encoding"
-    return given(args, *names.split(), "perspective_correct", "threads") | size(args)
+    options = "shading illumination samples shadows ground wireframe wire_color wire_width cull encoding"
+    return given(args, *options.split(), "perspective_correct", "threads") | size(args)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 
 from raster.errors import RasterError
 from raster.files import FilePath
+from raster.frame import saving
 
 
 def check(path: str, extensions: Collection[str] | None = None) -> None:
@@ -23,6 +24,8 @@ def check(path: str, extensions: Collection[str] | None = None) -> None:
 def check_picture(path: str, *, transparent: bool = False) -> None:
     """Refuse a path that `Frame.save` would."""
     check(path)
+    if saving.extension(path) != ".npz":
+        saving.picture_format(path, transparent)
 
 
 def protect(inputs: Iterable[FilePath | None], outputs: Iterable[str | None]) -> None:

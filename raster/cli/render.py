@@ -4,19 +4,47 @@ from argparse import ArgumentParser, Namespace
 
 import raster
 from raster.cli import arguments, outputs
+from raster.errors import RasterError
+from raster.frame.frame import BUFFERS, buffer_names
+from raster.frame.saving import DEPTH_SCALE, extension
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("-o", "--output", required=True, metavar="OUT", help="the image; its extension is the format")
+    parser.add_argument("-o", "--output", required=True, metavar="OUT", help="an image, by its extension, or .npz")
     arguments.add_size(parser)
     arguments.add_threads(parser)
     arguments.add_model(parser)
     arguments.add_camera(parser)
     arguments.add_scene(parser)
     arguments.add_render(parser)
+    add = parser.add_argument_group("measurements").add_argument
+    add("--show", choices=BUFFERS, metavar="BUFFER", help=f"make OUT a picture of one of {', '.join(BUFFERS)}")
+    add("--npz", metavar="FILE", help="also save the buffers, with the camera's K, R and t")
+    add("--buffers", type=arguments.names, metavar="A,B", help="which buffers go into a .npz (all)")
+    add("--depth", metavar="FILE", help="also save depth as a 16-bit PNG")
+    add("--depth-scale", type=float, metavar="SCALE", help=f"its levels for each model unit ({DEPTH_SCALE})")
 
 
 def run(args: Namespace) -> None:
-    outputs.check_picture(args.output, transparent=arguments.scene_options(args).get("background", "") is None)
-    scene = arguments.scene(args, args.output)
-    raster.render(scene, arguments.camera(args, scene), **arguments.render_options(args)).save(args.output)
+    into_npz = extension(args.output) == ".npz"
+    _check(args, into_npz)
+    scene = arguments.scene(args, args.output, args.npz, args.depth)
+    frame = raster.render(scene, arguments.camera(args, scene), **arguments.render_options(args))
+    if args.depth is not None:  # first, since its values may be refused
+        frame.save_depth(args.depth, DEPTH_SCALE if args.depth_scale is None else args.depth_scale)
+    if args.npz is not None:
+        frame.save(args.npz, args.buffers)
+    frame.save(args.output, args.buffers if into_npz else args.show)
+
+
+def _check(args: Namespace, into_npz: bool) -> None:
+    outputs.check_picture(args.output, transparent=arguments.transparent(args) and args.show in (None, "color"))
+    for path, kind in ((args.npz, ".npz"), (args.depth, ".png")):
+        if path is not None:
+            outputs.check(path, [kind])
+    if buffer_names(args.buffers or ()) and not into_npz and args.npz is None:
+        raise RasterError("--buffers needs --npz FILE, or an output that ends in .npz; --show makes a picture of one")
+    if args.show and into_npz:
+        raise RasterError("--show needs an image as the output; --buffers chooses what a .npz holds")
+    if args.depth_scale is not None and args.depth is None:
+        raise RasterError("--depth-scale needs --depth FILE")

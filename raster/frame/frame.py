@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from raster import checks
 from raster.errors import RasterError
 from raster.files import FilePath
+from raster.frame import pictures, png, saving
 from raster.scene.camera import Camera
 
 if TYPE_CHECKING:
@@ -92,20 +93,50 @@ class Frame:
         """(H,W,2) texture coordinates, and 0 where there are none."""
         return self._buffer("uv")
 
-    def to_image(self) -> "Image":
-        """The picture as a Pillow image: RGB, or RGBA on a transparent background."""
+    def to_image(self, buffer: str = "color") -> "Image":
+        """The picture as a Pillow image: RGB, or RGBA on a transparent background.
+
+        Any other buffer gives a picture to look at, not to measure: depth from white (near) to dark grey,
+        normals as (n + 1) / 2, and a colour for each id.
+        """
         from PIL import Image
 
-        if not self.transparent:
-            return Image.fromarray(self.color)
-        return Image.fromarray(np.dstack([self.color, (self.alpha.clip(0, 1) * 255 + 0.5).astype(np.uint8)]))
+        return Image.fromarray(self._pixels(buffer))
 
-    def save(self, path: FilePath) -> None:
-        """Write the picture in the format that the extension names. A failure leaves an existing file as it was."""
-        from raster.files import replacing
+    def save(self, path: FilePath, buffers: Iterable[str] | str | None = None) -> None:
+        """Write the format that the extension names. A failure leaves an existing file as it was.
 
-        with replacing(path) as file:
-            self.to_image().save(file, "PNG")
+        A .npz file holds `buffers` (by default all) with the camera's K, R and t. An image file holds the picture,
+        or that of one other buffer as `to_image` makes it.
+        """
+        if saving.extension(path) == ".npz":
+            names = BUFFERS if buffers is None else buffer_names(buffers)
+            self._compute(names)
+            arrays = {name: self._buffers[name] for name in names}
+            saving.write_arrays(path, arrays | {"K": self.camera.K, "R": self.camera.R, "t": self.camera.t})
+            return
+        names = ("color",) if buffers is None else buffer_names(buffers)
+        if len(names) != 1:
+            raise RasterError(f"cannot write {len(names)} buffers to {path}: an image holds one, and .npz any number")
+        saving.write_picture(path, self._pixels(names[0]))
+
+    def save_depth(self, path: FilePath, scale: float = saving.DEPTH_SCALE) -> None:
+        """Write round(depth × scale) as a 16-bit PNG, with 0 on the background.
+
+        A surface whose value would not lie from 1 to 65535 is refused, and the message gives a scale that fits.
+        """
+        self._compute(["depth", "mask"])
+        saving.write_depth(path, self.depth, self.mask, scale)
+
+    def _pixels(self, buffer: str = "color") -> NDArray[np.uint8]:
+        if checks.choice("buffer", buffer, BUFFERS) != "color":
+            self._compute([buffer, "mask"])
+            return pictures.of_buffer(buffer, self._buffers[buffer], self.mask)
+        return np.dstack([self.color, pictures.levels(self.alpha)]) if self.transparent else self.color
+
+    def _repr_png_(self) -> bytes:
+        """How Jupyter shows it."""
+        return png.encoded(self._pixels())
 
     def _buffer(self, name: str) -> NDArray[Any]:
         self._compute([name])
