@@ -8,6 +8,8 @@ IMAGE_PIXELS = 1 << 28
 TRIANGLES = 100_000_000
 VERTICES = 3 * TRIANGLES
 POLYGON_CORNERS = 1_000_000
+# Of an OBJ or MTL file: room for such a polygon with three nine-digit indices a corner.
+LINE_LENGTH = 1 << 25
 # A texel takes 8 bytes and its mip-maps a third more: 1.4 GB.
 TEXTURE_SIDE = 32_768
 TEXTURE_PIXELS = 1 << 27

@@ -1,0 +1,125 @@
+"""Finding the files that a model names, among those that it may read."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+from raster.errors import RasterError
+from raster.formats.report import Report
+
+ASSET_FOLDERS = ("textures", "images", "maps", "materials", "sourceimages")
+LONGEST_NAME = 1024  # PATH_MAX on macOS
+
+_ANCHOR = re.compile(r"^(?:[A-Za-z][A-Za-z0-9+.-]*://|[A-Za-z]:)?/*")  # a URL's scheme, a drive, leading slashes
+
+
+class Assets:
+    """The files around one model. Only regular files inside the allowed folders are found, after resolving links."""
+
+    def __init__(self, model: str, root: str | None, report: Report) -> None:
+        if root is not None and not os.path.isdir(root):
+            raise RasterError(f"root {root!r} is not a folder")
+        # A model that is a link has two folders: the link's and the file's.
+        folders = os.path.realpath(os.path.dirname(model)), os.path.dirname(os.path.realpath(model))
+        self._folders = list(dict.fromkeys(folders))
+        self._root = None if root is None else os.path.realpath(root)
+        self._report = report
+        self._listings: dict[str, dict[str, str]] = {}
+        self._found: dict[tuple[object, ...], str | None] = {}
+
+    def find(self, names: Sequence[str], folder: str | None = None, *, search: bool = True) -> str | None:
+        """The path for the first of some readings of a name, as a file in `folder` wrote it.
+
+        Without `search`, only as it is spelled: a search lists folders, which may hold a whole data set.
+        """
+        key = *names, folder, search
+        if key not in self._found:
+            self._found[key] = next(filter(self._usable, self._candidates(names, folder, search)), None)
+        return self._found[key]
+
+    def why_not(self, name: str, folder: str | None = None) -> str:
+        """Why `find` gave nothing. It does not tell whether a file outside the allowed folders exists."""
+        name = _portable(name)
+        if "://" in name:
+            return "URLs are never opened"
+        if _possible(name) and not self._allowed(os.path.realpath(os.path.join(folder or self._folders[0], name))):
+            return "outside the folders that the model may read, which root= (--root) sets"
+        return "not found"
+
+    def _candidates(self, names: Sequence[str], folder: str | None, search: bool) -> Iterator[str]:
+        folders = list(dict.fromkeys([folder, *self._folders] if folder else self._folders))
+        for name in names:
+            if _possible(name):
+                yield from (os.path.join(start, name) for start in folders)
+        if not search:
+            return
+        spelled = [name for name in map(_portable, names) if _possible(name)]
+        yield from filter(os.path.isabs, spelled)
+        relative = [_ANCHOR.sub("", name) for name in spelled]
+        bases = [os.path.basename(name) for name in spelled]
+        places = [(start, name) for group in (relative, bases) for name in group for start in folders]
+        yield from (os.path.join(start, name) for start, name in places)
+        for above in ("", "../"):
+            places += [(self._folders[0], f"{above}{assets}/{base}") for base in bases for assets in ASSET_FOLDERS]
+        if self._root is not None:
+            places += [(self._root, name) for name in relative + bases]
+        yield from filter(None, (self._ignoring_case(start, name) for start, name in places))
+
+    def _ignoring_case(self, path: str, name: str) -> str | None:
+        for part in name.split("/"):
+            if not os.path.isdir(path):
+                return None
+            exact = os.path.join(path, part)
+            path = exact if os.path.lexists(exact) else os.path.join(path, self._listing(path).get(_folded(part), part))
+        return path
+
+    def _listing(self, folder: str) -> dict[str, str]:
+        folder = os.path.realpath(folder)
+        if folder not in self._listings:
+            try:
+                entries = sorted(os.listdir(folder), reverse=True)
+            except OSError:
+                entries = []
+            self._listings[folder] = {_folded(entry): entry for entry in entries}
+        return self._listings[folder]
+
+    def _usable(self, path: str) -> bool:
+        real = os.path.realpath(path)
+        if not self._allowed(real) or os.path.isdir(real):
+            return False
+        found = os.path.isfile(path)
+        plain = os.path.abspath(path)
+        self._report.looked_for(plain if os.path.realpath(plain) == real else real, found or os.path.isfile(real))
+        return found
+
+    def _allowed(self, real: str) -> bool:
+        if self._root is not None:
+            return _below(real, self._root) is not None
+        for folder in self._folders:
+            first, slash, _ = (_below(real, os.path.dirname(folder)) or "").partition(os.sep)
+            if _below(real, folder) is not None or (slash and first.lower() in ASSET_FOLDERS):
+                return True
+        return False
+
+
+def _below(path: str, folder: str) -> str | None:
+    """The rest of `path`, if it is in `folder`."""
+    prefix = os.path.join(folder, "")
+    return path[len(prefix) :] if os.path.join(path, "").startswith(prefix) else None
+
+
+def _portable(name: str) -> str:
+    return name.strip("\"'").replace("\\", "/")
+
+
+def _possible(name: str) -> bool:
+    try:
+        return 0 < len(os.fsencode(name)) <= LONGEST_NAME and "\0" not in name
+    except UnicodeEncodeError:  # the locale has no way to spell it
+        return False
+
+
+def _folded(name: str) -> str:
+    """macOS stores accents apart from their letters, and other systems do not."""
+    return unicodedata.normalize("NFD", name).casefold()

@@ -1,0 +1,147 @@
+"""What MTL definitions mean, given the habits of the programs that write them."""
+
+import os
+import re
+from typing import Any
+
+import numpy as np
+
+from raster import limits
+from raster.color import RGB
+from raster.errors import RasterError
+from raster.formats.assets import Assets
+from raster.formats.mtl import Definition, Map
+from raster.formats.report import Report
+from raster.scene.material import Material
+from raster.scene.texture import Texture
+
+CHANNELS = {"r": "r", "g": "g", "b": "b", "m": "a", "l": "l"}  # of -imfchan; m is the matte
+MIRRORS, REFRACTS = (3, 5), (6, 7)  # values of illum
+
+
+class Builder:
+    """Makes the materials of one model, decoding each image once."""
+
+    def __init__(self, assets: Assets, report: Report, has_uvs: bool) -> None:
+        self._assets, self._report, self._has_uvs = assets, report, has_uvs
+        self._images: dict[str, Texture | str] = {}  # by path: the image, or why it cannot be used
+
+    def material(self, definition: Definition) -> Material:
+        values = _Values(definition, self._report)
+        terms = self._maps(definition)
+        illum = values.number("illum", 2, -np.inf, np.inf)
+        diffuse, specular, emission = values.color("kd"), values.color("ks"), values.color("ke", limits.INTENSITY)
+        shininess = values.number("ns", 32, 0, 1e6)
+        # Exporters write 0 for a term whose map replaces it.
+        if diffuse == (0, 0, 0) and "diffuse_map" in definition.maps:
+            diffuse = None
+        if emission == (0, 0, 0) and "emission_map" in terms:
+            emission = None
+        if illum in MIRRORS:
+            terms["mirror"] = specular or 0
+        if illum in REFRACTS:
+            ior = values.number("ni", 1.5, -np.inf, 10)
+            terms.update(transmission=values.color("tf") or 1, ior=ior if ior >= 0.1 else 1.5)
+        return Material(
+            name=re.sub(r"(?:^|\s)#(?:\s.*|$)", "", definition.name).rstrip(),
+            diffuse=diffuse,
+            specular=0 if illum in (0, 1) or shininess < 1 else specular,
+            shininess=shininess,
+            emission=emission,
+            opacity=_opacity(definition, values),
+            unlit=illum == 0,
+            **terms,
+        )
+
+    def _maps(self, definition: Definition) -> dict[str, Any]:
+        """Material's arguments for the maps that load."""
+        terms: dict[str, Any] = {}
+        for slot, lines in sorted(definition.maps.items()):  # so that `norm` wins over a normal map under `bump`
+            failures = []
+            for line in reversed(lines):
+                try:
+                    texture = self._texture(line, definition)
+                except RasterError as error:
+                    failures.append((line, str(error)))
+                    continue
+                terms["normal_map" if slot == "bump_map" and _holds_normals(texture) else slot] = texture
+                if slot in ("bump_map", "normal_map") and line.numbers.get("-bm"):
+                    terms["bump"] = min(max(line.numbers["-bm"][0], -1e6), 1e6)
+                break
+            for line, reason in failures:
+                cause, lost = f"textures were skipped: {reason}", len(failures) == len(lines)
+                cause = cause if lost else f"textures that another line replaces were skipped: {reason}"
+                self._report.note(cause, line.line, file=definition.file, name=line.names[-1], warns=lost)
+        if terms and not self._has_uvs:
+            cause = "materials have textures, but the faces have no texture coordinates"
+            self._report.note(cause, definition.line, file=definition.file, name=definition.name)
+        return terms
+
+    def _texture(self, line: Map, definition: Definition) -> Texture:
+        folder = os.path.dirname(definition.file)
+        path = self._assets.find(line.names, folder)
+        if path is None:
+            raise RasterError(self._assets.why_not(line.names[-1], folder))
+        if path not in self._images:
+            try:
+                self._images[path] = Texture(path)
+            except (RasterError, OSError) as error:
+                self._images[path] = str(error).replace(f"texture {path!r}", "the file").replace(f" {path!r}", "")
+        image = self._images[path]
+        if isinstance(image, str):
+            raise RasterError(image)
+
+        def pair(option: str, *defaults: float) -> tuple[float, ...]:
+            given = line.numbers.get(option, [])[:2]
+            return *given, *defaults[len(given) :]
+
+        bias, gain = pair("-mm", 0, 1)
+        return Texture(
+            image,
+            wrap="clamp" if line.words.get("-clamp") in ("on", "1", "true") else "repeat",
+            scale=pair("-s", 1, 1),
+            offset=pair("-o", 0, 0),
+            gain=gain,
+            bias=bias,
+            channel=CHANNELS.get(line.words.get("-imfchan", "")),
+        )
+
+
+class _Values:
+    """A definition's numbers, brought into range."""
+
+    def __init__(self, definition: Definition, report: Report) -> None:
+        self._definition, self._report = definition, report
+
+    def number(self, keyword: str, default: float, low: float, high: float) -> float:
+        return self._clipped(keyword, low, high)[0] if keyword in self._definition.numbers else default
+
+    def color(self, keyword: str, high: float = 1) -> RGB | None:
+        if keyword not in self._definition.numbers:
+            return None
+        values = self._clipped(keyword, 0, high)
+        red, green, blue = values[:3] if len(values) >= 3 else values[:1] * 3
+        return red, green, blue
+
+    def _clipped(self, keyword: str, low: float, high: float) -> list[float]:
+        values, line = self._definition.numbers[keyword]
+        if min(values) < low - 0.01 or max(values) > high + 0.01:
+            self._report.note("values out of range were clipped", line, file=self._definition.file, name=keyword)
+        return [min(max(value, low), high) for value in values]
+
+
+def _opacity(definition: Definition, values: _Values) -> float:
+    if "d" in definition.numbers:
+        dissolve = values.number("d", 1, 0, 1)
+        return 1 if dissolve == 0 and "opacity_map" in definition.maps else dissolve  # Blender 2.7's cut-outs
+    return 1 - values.number("tr", 0, 0, 1) or 1  # MeshLab writes Tr 1 for opaque
+
+
+def _holds_normals(texture: Texture) -> bool:
+    """Whether the mean is near (128, 128, 255). Steep normals lower the blue, but a grey image never has more of it."""
+    image = texture._texels.image
+    if image.shape[2] < 3 or image.dtype.kind != "u":
+        return False
+    sample = image[:: 1 + len(image) // 127, :: 1 + image.shape[1] // 127, :3].reshape(-1, 3)
+    red, green, blue = sample.sum(0, np.int64) / (len(sample) * np.iinfo(image.dtype).max)
+    return bool(abs(red - 0.5) < 0.12 and abs(green - 0.5) < 0.12 and blue > 0.75)

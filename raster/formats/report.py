@@ -1,0 +1,89 @@
+"""What reading a model found, besides the mesh."""
+
+import os
+from typing import NamedTuple
+
+NAMES_SHOWN = 5
+
+
+class Note(NamedTuple):
+    """One cause for which something in one file was skipped or repaired."""
+
+    file: str
+    line: int | None  # the first
+    cause: str
+    times: int
+    names: tuple[str, ...]  # of the materials, files or keywords concerned
+    warns: bool  # False if the picture is still what the author meant
+
+    @property
+    def summary(self) -> str:
+        """The note without its place."""
+        names = ", ".join(map(quoted, self.names[:NAMES_SHOWN])) + ", ..." * (len(self.names) > NAMES_SHOWN)
+        return f"{self.cause} ({self.times:,})" + (f": {names}" if names else "")
+
+    def __str__(self) -> str:
+        return f"{place(self.file, self.line)}: {self.summary}"
+
+
+class Report:
+    """The notes on a model, and the files that its mesh depends on.
+
+    files: the absolute path of each file that was read, the model first.
+    missing: the absolute path of each file that was looked for and would have been read.
+    counts: how many of each thing the file holds, such as "polygons".
+    """
+
+    def __init__(self, model: str) -> None:
+        self.model = model
+        self.counts: dict[str, int] = {}
+        self._found = {os.path.abspath(model): True}
+        self._notes: dict[tuple[str, str], Note] = {}
+        self._names: dict[tuple[str, str], dict[str, None]] = {}
+
+    @property
+    def files(self) -> list[str]:
+        return [path for path, found in self._found.items() if found]
+
+    @property
+    def missing(self) -> list[str]:
+        return [path for path, found in self._found.items() if not found]
+
+    @property
+    def notes(self) -> list[Note]:
+        return [note._replace(names=tuple(self._names.get(key, ()))) for key, note in self._notes.items()]
+
+    @property
+    def warnings(self) -> list[Note]:
+        return [note for note in self.notes if note.warns]
+
+    def looked_for(self, path: str, found: bool) -> None:
+        self._found[path] = found
+
+    def note(
+        self,
+        cause: str,
+        line: int | None = None,
+        *,
+        file: str | None = None,
+        times: int = 1,
+        name: str | None = None,
+        warns: bool = True,
+    ) -> None:
+        key = file or self.model, cause
+        note = self._notes.get(key) or Note(key[0], line, cause, 0, (), warns)
+        self._notes[key] = note._replace(times=note.times + times)
+        if name is not None:
+            self._names.setdefault(key, {})[name] = None
+
+
+def place(file: str, line: int | None = None) -> str:
+    """A file and a line, as messages begin."""
+    name = file if file.isprintable() else repr(file)
+    return name if line is None else f"{name}, line {line}"
+
+
+def quoted(text: str) -> str:
+    """Text from a file, safe to print on one line."""
+    text = text if len(text) <= 200 else f"{text[:80]}...{text[-80:]}"
+    return f"'{text}'" if text.isprintable() else repr(text)

@@ -1,0 +1,57 @@
+"""The text of OBJ and MTL files."""
+
+import re
+from collections.abc import Iterator
+
+import webencodings
+
+from raster import limits
+from raster.errors import RasterError
+from raster.formats.report import place
+
+BLOCK = 1 << 18  # bytes read at once: they stay in cache from the read to the scan
+ERRORS = "surrogateescape"  # stray bytes keep names distinct, and open the file that they spell
+
+# Up to the last line end that no backslash continues. A final CR may be half of a CRLF.
+_WHOLE_STATEMENTS = re.compile(r".*[^\\ \t\f\v\r\n][ \t\f\v]*(?:\r?\n|\r(?=[^\r\n])|\r\r(?=[^\n]))", re.DOTALL)
+_CONTINUATION = re.compile(r"\\[ \t\f\v]*(?:\r\n?|\n)")
+_COMMENT = re.compile(r"(?:^|\s)#.*", re.DOTALL)
+
+
+def blocks(path: str) -> Iterator[str]:
+    """A file's text, in pieces that hold whole statements."""
+    pieces: list[str] = []
+    waiting = 0
+    for text in _decoded(path):
+        whole = _WHOLE_STATEMENTS.match(text)
+        if whole:
+            yield "".join([*pieces, whole[0]])
+            pieces, waiting, text = [], 0, text[whole.end() :]
+        pieces.append(text)
+        waiting += len(text)
+        if waiting > limits.LINE_LENGTH:
+            raise RasterError(f"{place(path)}: a line is past the limit of {limits.LINE_LENGTH:,} characters")
+    yield "".join(pieces)
+
+
+def _decoded(path: str) -> Iterator[str]:
+    with open(path, "rb") as file:
+        try:
+            texts, _ = webencodings.iter_decode(iter(lambda: file.read(BLOCK), b""), "utf-8", ERRORS)
+            for number, text in enumerate(texts):
+                if number == 0 and "\0" in text[:1024].rstrip("\0\r\n"):
+                    raise RasterError(f"{place(path)} is not text: it is binary, or UTF-16 with no byte order mark")
+                yield text.replace("\ufeff", "")  # files that were joined have a mark at each seam
+        except UnicodeDecodeError as error:
+            raise RasterError(f"{place(path)} is not valid {error.encoding}: {error.reason}") from None
+
+
+def keyword_and_rest(statement: str) -> tuple[str, str]:
+    """The first word in lower case, and what follows it."""
+    keyword, rest, *_ = *_CONTINUATION.sub(" ", statement).split(None, 1), "", ""
+    return keyword.lower(), rest.strip()
+
+
+def uncommented(rest: str) -> str:
+    """Without what may be a comment. It may also be part of a name, as in 3ds Max's `Material #25`."""
+    return _COMMENT.sub("", rest).rstrip() if "#" in rest else rest
