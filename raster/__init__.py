@@ -14,6 +14,9 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from raster import illumination as illumination
+    from raster.comparing import Comparison as Comparison
+    from raster.comparing import compare as compare
+    from raster.comparing import diff as diff
     from raster.formats import load as load
     from raster.frame import Frame as Frame
     from raster.rasterizing import render as render
@@ -30,6 +33,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "AmbientLight": "scene.lights",
     "Camera": "scene.camera",
+    "Comparison": "comparing",
     "DirectionalLight": "scene.lights",
     "Frame": "frame",
     "Material": "scene.material",
@@ -38,6 +42,8 @@ _HOMES = {
     "Scene": "scene.scene",
     "SpotLight": "scene.lights",
     "Texture": "scene.texture",
+    "compare": "comparing",
+    "diff": "comparing",
     "load": "formats",
     "render": "rasterizing",
 }

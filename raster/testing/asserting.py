@@ -1,0 +1,90 @@
+"""`assert_image_equal`."""
+
+import sys
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from raster import checks
+from raster.comparing.difference import Difference, share
+from raster.comparing.samples import Picture, Samples, alike, are_levels, has_alpha, samples, size
+from raster.errors import RasterError
+from raster.frame import Frame
+from raster.testing import diagnosis
+
+
+class ImageMismatch(AssertionError):
+    """`actual` and `expected` are (H,W,C) arrays, and `error` is (H,W), with 0 where a pixel passed.
+
+    `expected` is None for a missing golden image, and `error` when the two cannot be subtracted.
+    """
+
+    def __init__(
+        self,
+        message: str,
+        actual: Samples | None = None,
+        expected: Samples | None = None,
+        error: NDArray[Any] | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.actual, self.expected, self.error = actual, expected, error
+
+
+def assert_image_equal(
+    actual: Picture, expected: Picture, *, tolerance: float = 0, max_pixels: int = 0, ignore: "Picture | None" = None
+) -> None:
+    """Raise ImageMismatch, an AssertionError, unless two frames, image files, Pillow images or arrays are equal.
+
+    tolerance: how far a channel may be off: in levels, or in the array's own units for depths and the like.
+    max_pixels: how many pixels may be further off than that.
+    ignore: an (H,W) mask or an image, which is true or not black where anything goes.
+    """
+    __tracebackhide__ = True
+    tolerance, max_pixels = allowances(tolerance, max_pixels)
+    got, wanted = samples("actual", actual), samples("expected", expected)
+    if got.shape[:2] != wanted.shape[:2]:
+        raise ImageMismatch(f"the sizes differ: actual is {size(got)} and expected is {size(wanted)}", got, wanted)
+    first, second = alike(got, wanted)
+    ignored = None if ignore is None else _mask(ignore, got)
+    if np.array_equal(first, second):
+        return
+    error = Difference(first, second).error
+    error[error <= tolerance] = 0
+    if ignored is not None:
+        error[ignored] = 0
+    if np.count_nonzero(error) <= max_pixels:
+        return
+    wrong = error > 0
+    frames = {name: side for name, side in (("actual", actual), ("expected", expected)) if isinstance(side, Frame)}
+    lines = _figures(first, second, error, tolerance, max_pixels)
+    if are_levels(first):
+        lines.append(diagnosis.kind_of_change(first, second, wrong, list(frames.values())))
+    lines += [f"in {name}, they show {diagnosis.faces(frame, wrong)}" for name, frame in frames.items()]
+    raise ImageMismatch("\n".join(lines), got, wanted, error)
+
+
+def allowances(tolerance: float, max_pixels: int) -> tuple[float, int]:
+    return checks.number("tolerance", tolerance, 0), checks.integer("max_pixels", max_pixels, 0, sys.maxsize)
+
+
+def _mask(ignore: Picture, image: Samples) -> NDArray[np.bool_]:
+    mask = samples("ignore", ignore)
+    if mask.shape[:2] != image.shape[:2]:
+        raise RasterError(f"ignore is {size(mask)}, but the images are {size(image)}")
+    marked = mask[..., :-1].any(axis=2) & (mask[..., -1] > 0) if has_alpha(mask) else mask.any(axis=2)
+    return np.asarray(marked)
+
+
+def _figures(actual: Samples, expected: Samples, error: NDArray[Any], tolerance: float, max_pixels: int) -> list[str]:
+    rows, columns = np.nonzero(error)
+    y, x = divmod(int(error.argmax()), error.shape[1])
+    beyond = f" by more than {tolerance:g}" if tolerance else ""
+    allowed = f", where {max_pixels:,} may" if max_pixels else ""
+    got, wanted = (", ".join(f"{value:.9g}" for value in image[y, x].tolist()) for image in (actual, expected))
+    return [
+        f"{share(len(rows), error.size)}{beyond}{allowed}, "
+        f"within x {columns.min()} to {columns.max()} and y {rows.min()} to {rows.max()}",
+        f"the largest error is {error[y, x]:g}, at ({x}, {y}): actual ({got}), expected ({wanted}); "
+        f"their mean is {error[rows, columns].mean(dtype=np.float64):.3g}",
+    ]

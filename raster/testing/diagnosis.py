@@ -1,0 +1,92 @@
+"""What kind of change two pictures show, and on which faces."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from raster.comparing.samples import Samples, has_alpha
+from raster.frame import Frame
+
+Mask = NDArray[np.bool_]
+
+FACES_NAMED = 8
+# Of the full range. An outline steps off the background at once, while a highlight fades into the same white.
+STEP = 1 / 16
+
+
+def kind_of_change(first: Samples, second: Samples, wrong: Mask, frames: list[Frame]) -> str:
+    """Two frames tell by their coverage. Pictures tell by their alpha, or else by a plain background."""
+    if len(frames) == 2:
+        one, other = frames
+        if moved := np.count_nonzero(wrong & (one.alpha != other.alpha)):
+            return _outline(moved)
+        if (wrong & (one.alpha == 0)).any():
+            return "the outline is the same, but the background changed"
+        if swapped := np.count_nonzero(wrong & ((one.face_id != other.face_id) | (one.object_id != other.object_id))):
+            return f"the outline is the same, but other faces are visible at {swapped:,} of them"
+        return "only the shading changed: the outline and the visible faces are the same"
+    if has_alpha(first) and min(first[..., -1].min(), second[..., -1].min()) == 0:
+        moved = np.count_nonzero(wrong & (first[..., -1] != second[..., -1]))
+        return _outline(moved) if moved else "only the shading changed: the outline is the same"
+    bare = frames[0].alpha == 0 if frames else _border(wrong.shape)
+    plain, other_plain = _plain_color(first[bare]), _plain_color(second[bare])
+    if plain is None or other_plain is None:
+        if not frames:
+            return "there is no plain background by which to tell the outline from the shading"
+        outside = np.count_nonzero(wrong & bare)
+        return f"the outline or the background changed, at {outside:,} of them" if outside else "all lie on surfaces"
+    if (plain != other_plain).any():
+        return f"the background changed, from {tuple(other_plain.tolist())} to {tuple(plain.tolist())}"
+    (empty, rim), (other_empty, other_rim) = _background(first, plain), _background(second, plain)
+    swung = wrong & (empty != other_empty)
+    if (swung & (rim | other_rim)).any():
+        return _outline(np.count_nonzero(swung))
+    return "only the shading changed: the outline is the same"
+
+
+def faces(frame: Frame, wrong: Mask) -> str:
+    """The faces at the wrong pixels, those with the most first."""
+    frame._compute(["face_id", "object_id"])
+    face, owner = frame.face_id[wrong].astype(np.int64), frame.object_id[wrong].astype(np.int64)
+    keys, counts = np.unique((owner << 32 | face)[face >= 0], return_counts=True)
+    several = frame.object_id.max() > 0
+    parts = [
+        f"face {keys[i] & 0xFFFFFFFF}{f' of object {keys[i] >> 32}' if several else ''} ({counts[i]:,} px)"
+        for i in np.argsort(-counts, kind="stable")[:FACES_NAMED]
+    ]
+    if len(keys) > FACES_NAMED:
+        parts.append(f"{len(keys) - FACES_NAMED:,} more")
+    if empty := np.count_nonzero(face < 0):
+        parts.append(f"the background ({empty:,} px)")
+    return ", ".join(parts)
+
+
+def _outline(moved: int | np.integer[Any]) -> str:
+    return f"the outline changed, at {moved:,} of them"
+
+
+def _border(shape: tuple[int, ...]) -> Mask:
+    border = np.ones(shape, bool)
+    border[1:-1, 1:-1] = False
+    return border
+
+
+def _plain_color(pixels: Samples) -> Samples | None:
+    """The colour of more than half of (N,C) pixels, if there is one. It is then the median of each channel."""
+    if not len(pixels):
+        return None
+    middle: Samples = np.partition(pixels, len(pixels) // 2, axis=0)[len(pixels) // 2]
+    return middle if (pixels == middle).all(axis=1).mean() > 0.5 else None
+
+
+def _background(image: Samples, color: Samples) -> tuple[Mask, Mask]:
+    """Where the image has that colour, and the pixels on either side of a sharp step away from it."""
+    distance = (np.maximum(image, color) - np.minimum(image, color)).max(axis=2)
+    empty, solid = distance == 0, distance > STEP * np.iinfo(image.dtype).max
+    return empty, (empty & _grown(solid)) | (solid & _grown(empty))
+
+
+def _grown(mask: Mask) -> Mask:
+    padded = np.pad(mask, 1)
+    return np.asarray(mask | padded[:-2, 1:-1] | padded[2:, 1:-1] | padded[1:-1, :-2] | padded[1:-1, 2:])

@@ -1,0 +1,106 @@
+"""What the `raster_golden` fixture gives to a test."""
+
+import hashlib
+import re
+from pathlib import Path
+
+import numpy as np
+
+from raster import checks
+from raster.comparing.samples import Picture, Samples, are_levels, samples
+from raster.errors import RasterError
+from raster.files import replacing
+from raster.frame import png
+from raster.testing.asserting import ImageMismatch, allowances, assert_image_equal
+
+LONGEST_NAME = 100  # a test's and an image's together stay under the 255 bytes of a file name
+
+
+class Golden:
+    """Call it to compare an image with the one on file for this test.
+
+    written: the files that it has made or replaced, under `update`.
+    """
+
+    def __init__(self, folder: Path, test: str, update: bool) -> None:
+        self._folder, self._test, self._update = folder, test, update
+        self._used: set[str] = set()
+        self.written: list[Path] = []
+
+    def __call__(
+        self,
+        image: Picture,
+        name: str | None = None,
+        *,
+        tolerance: float = 0,
+        max_pixels: int = 0,
+        ignore: "Picture | None" = None,
+    ) -> None:
+        """`name` tells a test's images apart; without it they are numbered. The rest is as `assert_image_equal`.
+
+        Pictures are kept as PNG, and arrays of other numbers, such as depths and ids, as .npy.
+        """
+        __tracebackhide__ = True
+        allowances(tolerance, max_pixels)
+        actual = samples("image", image)
+        path = self._folder / f"{self._stem(name)}{suffix(actual)}"
+        if self._update:
+            try:
+                assert_image_equal(actual, _read(path), tolerance=tolerance, max_pixels=max_pixels, ignore=ignore)
+            except (ImageMismatch, FileNotFoundError, RasterError):
+                write(path, actual)
+                self.written.append(path)
+            return
+        if not path.exists():
+            raise ImageMismatch(f"there is no golden image {path}\npytest --raster-update makes it", actual)
+        try:
+            assert_image_equal(image, _read(path), tolerance=tolerance, max_pixels=max_pixels, ignore=ignore)
+        except ImageMismatch as mismatch:
+            mismatch.args = (f"{mismatch}\nthe golden image is {path}; pytest --raster-update replaces it",)
+            raise
+
+    def _stem(self, name: str | None) -> str:
+        if not isinstance(name, str | None):
+            raise RasterError(f"name must be a string, not {checks.shown(name)}")
+        plain = stem = f"{self._test}.{file_name(name.removesuffix('.png'))}" if name else self._test
+        count = 1
+        while stem in self._used:
+            count += 1
+            stem = f"{plain}.{count}"
+        self._used.add(stem)
+        return stem
+
+
+def file_name(text: str, *, cased: bool = True) -> str:
+    """A name that is safe on every file system, and that no other text has.
+
+    What had to change gains a hash. So do capitals if `cased`, since some file systems take them for small letters.
+    """
+    safe = re.sub(r"[^A-Za-z0-9_.,=+\[\]-]|^[.-]", "_", text)[:LONGEST_NAME]
+    if safe == text and not (cased and text != text.lower()):
+        return text
+    return f"{safe}~{hashlib.sha256(text.encode(errors='surrogatepass')).hexdigest()[:8]}"
+
+
+def suffix(array: Samples) -> str:
+    """Pillow reads 16 bits only from a grey PNG."""
+    return ".png" if array.dtype == np.uint8 or (are_levels(array) and array.shape[2] == 1) else ".npy"
+
+
+def write(path: Path, array: Samples) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as file:
+        if path.suffix == ".png":
+            png.write(file, array)
+        else:
+            np.save(file, array[..., 0] if array.shape[2] == 1 else array, allow_pickle=False)
+
+
+def _read(path: Path) -> Samples:
+    if path.suffix == ".png":
+        return samples("the golden image", path)
+    try:
+        array = np.load(path, allow_pickle=False)
+    except (ValueError, EOFError):
+        raise RasterError(f"the golden array {path} is not a whole .npy file") from None
+    return samples("the golden array", array)
