@@ -110,13 +110,13 @@ cdef class Scanner:
     cdef Column positions, colors, uvs, normals, sizes, lines, corners, corner_uvs, corner_normals
     cdef Text end
     cdef readonly int64_t line, vertex_count, uv_count, normal_count, polygon_count, corner_count
-    cdef readonly dict broken  # keyword: [first line, count] of the `v`, `vt` and `vn` that hold no usable value
+    cdef dict failures
 
     def __init__(self):
         self.positions, self.colors, self.uvs, self.normals = Column(), Column(), Column(), Column()
         self.sizes, self.lines = Column(), Column()
         self.corners, self.corner_uvs, self.corner_normals = Column(), Column(), Column()
-        self.line, self.broken = 1, {}
+        self.line, self.failures = 1, {}
 
     def scan(self, bytes block not None):
         """Returns (statement, line, polygons before it) for each statement that is not read here."""
@@ -147,18 +147,21 @@ cdef class Scanner:
         return others
 
     def finish(self):
-        """The fields of raster.formats.obj.Columns. Nothing may be scanned afterwards."""
-        return (
-            self.positions.array(np.float64).reshape(-1, 3),
-            self.colors.array(np.float32, 12 * self.vertex_count).reshape(-1, 3),
-            self.uvs.array(np.float32).reshape(-1, 2),
-            self.normals.array(np.float32).reshape(-1, 3),
-            self.sizes.array(np.int32),
-            self.lines.array(np.int32),
-            self.corners.array(np.int32),
-            self.corner_uvs.array(np.int32, 4 * self.corner_count),
-            self.corner_normals.array(np.int32, 4 * self.corner_count),
-        )
+        """The fields of raster.formats.columns.Columns, and the colours as written. The scan ends here."""
+        return {
+            "positions": self.positions.array(np.float64).reshape(-1, 3),
+            "sizes": self.sizes.array(np.int32),
+            "corners": self.corners.array(np.int32),
+            "lines": self.lines.array(np.int32),
+            "uvs": self.uvs.array(np.float32).reshape(-1, 2),
+            "corner_uvs": self.corner_uvs.array(np.int32, 4 * self.corner_count),
+            "normals": self.normals.array(np.float32).reshape(-1, 3),
+            "corner_normals": self.corner_normals.array(np.int32, 4 * self.corner_count),
+        }, self.colors.array(np.float32, 12 * self.vertex_count).reshape(-1, 3)
+
+    def broken(self, str keyword):
+        """The first line and the count of the `v`, `vt` or `vn` that hold no usable value, if there are any."""
+        return self.failures.get(keyword)
 
     cdef inline Text skip_blanks(self, Text p) noexcept:
         """A backslash that ends a line is a blank too."""
@@ -199,7 +202,8 @@ cdef class Scanner:
             found += 1
 
     cdef int count_broken(self, str keyword) except -1:
-        self.broken.setdefault(keyword, [self.line, 0])[1] += 1
+        line, count = self.failures.get(keyword, (self.line, 0))
+        self.failures[keyword] = line, count + 1
         return 0
 
     cdef inline Text read_position(self, Text p) except NULL:

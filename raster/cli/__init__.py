@@ -21,6 +21,7 @@ COMMANDS = {
     "render": "draw a model into an image file",
     "compare": "draw a model under several shading modes, and measure how they differ",
     "diff": "measure how two images differ; the exit status is 1 if they do",
+    "info": "describe a model, with all that was skipped or repaired",
 }
 
 # Status 1 is left to subcommands, for an answer such as "the images differ".

@@ -7,17 +7,18 @@ from raster.errors import RasterError, warn
 from raster.files import FilePath
 from raster.formats.assets import Assets
 from raster.formats.obj import read_obj
+from raster.formats.other_formats import MODULES, read_other
 from raster.formats.report import Note, Report
 from raster.scene.mesh import Mesh
 
 __all__ = ["EXTENSIONS", "Note", "Report", "load", "read"]
 
-EXTENSIONS = (".obj", ".stl", ".ply", ".off", ".gltf", ".glb")
+EXTENSIONS = (".obj", *MODULES)
 Z_UP_TO_Y_UP = ((1, 0, 0), (0, 0, 1), (0, -1, 0))
 
 
 def load(path: FilePath, *, root: FilePath | None = None, up: str = "y") -> Mesh:
-    """The mesh in an OBJ file, with its materials; or, with trimesh, in an STL, PLY, OFF or glTF file.
+    """The mesh in an OBJ or OFF file, with its materials; or, with trimesh, in an STL, PLY or glTF file.
 
     root: the folder that materials and textures may be read from. By default that is the model's own, and
         those beside it that are named for assets.
@@ -40,12 +41,7 @@ def read(path: FilePath, *, root: FilePath | None = None, up: str = "y") -> tupl
     if os.path.isdir(name):
         raise RasterError(f"{name} is a folder, not a model")
     extension = os.path.splitext(name)[1].lower()
-    if extension in EXTENSIONS[1:]:
-        from raster.formats.through_trimesh import read_with_trimesh
-
-        mesh = read_with_trimesh(name, extension[1:], assets, report)
-    else:
-        mesh = read_obj(name, assets, report)
+    mesh = read_other(name, extension, assets, report) if extension in MODULES else read_obj(name, assets, report)
     return mesh.transformed(Z_UP_TO_Y_UP) if up == "z" else mesh, report
 
 

@@ -21,12 +21,13 @@ MAPS = {
 }
 # Each option of a map, and the most numbers that it takes. With 0 it takes one word.
 OPTIONS = {
-    **{"-s": 3, "-o": 3, "-t": 3, "-mm": 2, "-bm": 1, "-boost": 1, "-texres": 1},
+    **dict.fromkeys(("-s", "-o", "-t"), 3),
+    "-mm": 2,
+    **dict.fromkeys(("-bm", "-boost", "-texres"), 1),
     **dict.fromkeys(("-clamp", "-imfchan", "-blendu", "-blendv", "-cc", "-type", "-colorspace"), 0),
 }
 
 _NUMBER = re.compile(r"[-+]?(?:[0-9]++[.,]?[0-9]*+|[.,][0-9]++)(?:[eE][-+]?[0-9]++)?")
-_LINE_END = re.compile(r"\r\n?|\n")
 
 
 class Map(NamedTuple):
@@ -66,8 +67,7 @@ def read_mtl(path: str, report: Report) -> list[Definition]:
 
 def _statements(path: str) -> Iterator[tuple[int, str, str]]:
     continued: list[str] = []
-    lines = _LINE_END.split("".join(text.blocks(path)).replace("\0", ""))
-    for number, line in enumerate([*lines, ""], 1):
+    for number, line in enumerate([*text.whole(path).split("\n"), ""], 1):
         line = line.rstrip()
         if line.endswith("\\") and "#" not in line and not _names_a_folder(line):
             continued.append(line[:-1].rstrip())

@@ -10,6 +10,7 @@ from raster import limits
 from raster.color import RGB
 from raster.errors import RasterError
 from raster.formats.assets import Assets
+from raster.formats.images import Images
 from raster.formats.mtl import Definition, Map
 from raster.formats.report import Report
 from raster.scene.material import Material
@@ -20,11 +21,10 @@ MIRRORS, REFRACTS = (3, 5), (6, 7)  # values of illum
 
 
 class Builder:
-    """Makes the materials of one model, decoding each image once."""
+    """Makes the materials of one model."""
 
     def __init__(self, assets: Assets, report: Report, has_uvs: bool) -> None:
-        self._assets, self._report, self._has_uvs = assets, report, has_uvs
-        self._images: dict[str, Texture | str] = {}  # by path: the image, or why it cannot be used
+        self._images, self._report, self._has_uvs = Images(assets), report, has_uvs
 
     def material(self, definition: Definition) -> Material:
         values = _Values(definition, self._report)
@@ -78,18 +78,7 @@ class Builder:
         return terms
 
     def _texture(self, line: Map, definition: Definition) -> Texture:
-        folder = os.path.dirname(definition.file)
-        path = self._assets.find(line.names, folder)
-        if path is None:
-            raise RasterError(self._assets.why_not(line.names[-1], folder))
-        if path not in self._images:
-            try:
-                self._images[path] = Texture(path)
-            except (RasterError, OSError) as error:
-                self._images[path] = str(error).replace(f"texture {path!r}", "the file").replace(f" {path!r}", "")
-        image = self._images[path]
-        if isinstance(image, str):
-            raise RasterError(image)
+        image = self._images.texture(line.names, os.path.dirname(definition.file))
 
         def pair(option: str, *defaults: float) -> tuple[float, ...]:
             given = line.numbers.get(option, [])[:2]

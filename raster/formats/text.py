@@ -34,6 +34,11 @@ def blocks(path: str) -> Iterator[str]:
     yield "".join(pieces)
 
 
+def whole(path: str) -> str:
+    """A file's text, with each line ending in LF."""
+    return "".join(blocks(path)).replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+
+
 def _decoded(path: str) -> Iterator[str]:
     with open(path, "rb") as file:
         try:

@@ -1,0 +1,86 @@
+"""`raster info`."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from raster.cli import arguments
+from raster.cli.messages import printable
+from raster.formats import EXTENSIONS, Report, read
+from raster.scene.material import DEFAULT, MAPS, Material
+from raster.scene.mesh import Mesh
+
+TERMS = ("diffuse", "specular", "shininess", "emission", "opacity", "mirror", "transmission", "ior", "unlit")
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help=f"one of {' '.join(EXTENSIONS)}")
+    parser.add_argument("--up", choices=("y", "z"), type=str.lower, help="the model's upward axis (y)")
+    parser.add_argument("--root", metavar="FOLDER", help="the folder within which materials and textures may be read")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def run(args: Namespace) -> None:
+    mesh, report = read(args.model, **arguments.given(args, "root", "up"))
+    facts = _facts(mesh, report)
+    print(json.dumps(facts, indent=2) if args.json else "\n".join(map(printable, _lines(facts, report))))
+
+
+def _facts(mesh: Mesh, report: Report) -> dict[str, Any]:
+    geometry = mesh._geometry
+    triangles = np.bincount(mesh.face_materials, minlength=len(mesh.materials)).tolist()
+    has = {"normals": geometry.given_normals, "uvs": geometry.uvs, "colors": geometry.colors}
+    return {
+        "model": report.model,
+        "vertices": len(mesh.vertices),
+        "triangles": len(mesh.faces),
+        **report.counts,
+        "attributes": [
+            name for name, values in (has | {"smoothing groups": geometry.groups}).items() if values is not None
+        ],
+        "bounds": mesh.bounds.tolist(),
+        "materials": [_material(*pair) for pair in zip(mesh.materials, triangles, strict=True)],
+        "files": report.files,
+        "notes": [note._asdict() for note in report.notes],
+    }
+
+
+def _material(material: Material, triangles: int) -> dict[str, Any]:
+    maps = {slot: texture for slot in MAPS if (texture := getattr(material, slot)) is not None}
+    return {
+        "name": None if material is DEFAULT else material.name or "",
+        "triangles": triangles,
+        **{term: getattr(material, term) for term in TERMS},
+        "textures": {slot: {"path": texture.path, "size": texture.size} for slot, texture in maps.items()},
+    }
+
+
+def _lines(facts: dict[str, Any], report: Report) -> Iterator[str]:
+    low, high = facts["bounds"]
+    rows = {name: f"{facts[name]:,}" for name in ("vertices", "triangles", *report.counts) if facts[name]}
+    rows["attributes"] = ", ".join(facts["attributes"]) or "none"
+    rows["bounds"] = f"{_numbers(low, 10)}  to  {_numbers(high, 10)}"
+    rows["size"] = _numbers(np.subtract(high, low), 7)
+    yield facts["model"]
+    yield from (f"  {name:<12}{value}" for name, value in rows.items())
+    yield "materials"
+    plain = Material()
+    for material in facts["materials"]:
+        name = "(default)" if material["name"] is None else material["name"] or "(no name)"
+        terms = [term for term in TERMS if term == "diffuse" or material[term] != getattr(plain, term)]
+        described = ", ".join(term if term == "unlit" else f"{term} {_numbers(material[term], 3)}" for term in terms)
+        yield f"  {name}: {material['triangles']:,} triangles, {described}"
+        for slot, texture in material["textures"].items():
+            yield f"    {slot:<14}{texture['path'] or '(embedded)'}, {texture['size'][0]}x{texture['size'][1]}"
+    for title, warns in (("warnings", True), ("harmless", False)):
+        if notes := [f"  {note}" for note in report.notes if note.warns == warns]:
+            yield from (title, *notes)
+    if not report.notes:
+        yield "nothing was skipped or repaired"
+
+
+def _numbers(values: Any, digits: int) -> str:
+    return " ".join(f"{value:.{digits}g}" for value in np.ravel(values))

@@ -1,0 +1,55 @@
+"""A mesh from the unchecked arrays of a format that has no material library."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from raster import limits
+from raster.formats import colors
+from raster.formats.columns import Columns, Surface
+from raster.formats.report import Report
+from raster.scene.geometry import Geometry
+
+
+def surface_of(
+    positions: NDArray[Any],
+    sizes: NDArray[Any],
+    corners: NDArray[Any],
+    report: Report,
+    *,
+    normals: NDArray[Any] | None = None,
+    uvs: NDArray[Any] | None = None,
+    uvs_by_corner: bool = False,
+) -> Surface:
+    """`normals` and `uvs` are per vertex, unless `uvs_by_corner`."""
+    positions = np.array(positions, np.float64, order="C").reshape(-1, 3)
+    broken = ~(np.abs(positions) <= limits.COORDINATE).all(1)
+    positions[broken] = np.nan
+    corners = np.where((corners >= 0) & (corners < len(positions)), corners, -1).astype(np.int32)
+    columns = Columns(positions, np.array(sizes, np.int32), corners)
+    if normals is not None:
+        x, y, z = (normals := _finite(normals).astype(np.float64)).T
+        length = np.sqrt(x * x + y * y + z * z)
+        unit = np.ascontiguousarray(normals / np.where(length > 0, length, 1)[:, None], np.float32)
+        columns = columns._replace(normals=unit, corner_normals=corners)
+    if uvs is not None:
+        index = np.arange(len(corners), dtype=np.int32) if uvs_by_corner else corners
+        columns = columns._replace(uvs=np.ascontiguousarray(_finite(uvs), np.float32), corner_uvs=index)
+    return Surface(columns, (None, int(broken.sum())) if broken.any() else None, report)
+
+
+def colored(
+    surface: Surface, by_vertex: NDArray[Any] | None, by_polygon: NDArray[Any] | None, report: Report
+) -> Geometry:
+    """With sRGB colours as the file has them. Those of vertices win."""
+    if by_vertex is not None:
+        return surface.geometry._replace(colors=colors.decoded(by_vertex, report))
+    if by_polygon is not None:
+        lengths = surface.run_lengths(np.arange(len(by_polygon)))
+        return colors.with_face_colors(surface.geometry, colors.decoded(by_polygon, report).repeat(lengths, 0))
+    return surface.geometry
+
+
+def _finite(rows: NDArray[Any]) -> NDArray[Any]:
+    return np.where((np.abs(rows) <= limits.INTENSITY).all(1, keepdims=True), rows, 0)

@@ -1,0 +1,40 @@
+"""The colours that files give to vertices and faces."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from raster.color import srgb_levels, srgb_to_linear
+from raster.formats.report import Report
+from raster.scene.corners import distinct_pairs
+from raster.scene.geometry import Geometry
+
+CHUNK = 4096  # colours decoded at once, so that the temporaries stay in cache
+
+
+def decoded(written: NDArray[Any], report: Report) -> NDArray[np.float32]:
+    """Linear colours from (N,3) sRGB in 0..1 or, if they are whole numbers above 1, in 0..255. NaN is white."""
+    colors = np.array(written / 65535 if written.dtype == np.uint16 else written.clip(None, 1e9), np.float32, order="C")
+    absent = ~np.isfinite(colors)
+    colors[absent] = 0
+    top = 255 if written.dtype == np.uint8 or (colors.max() > 1 and np.array_equal(colors, np.floor(colors))) else 1
+    outside = (colors < -0.01) | (colors > top + 0.01)
+    if outside.any():
+        report.note(f"colours outside 0..{top} were clipped", times=int(outside.any(1).sum()))
+    np.clip(colors, 0, top, out=colors)
+    for start in range(0, len(colors), CHUNK):
+        part = colors[start : start + CHUNK]
+        part[:] = srgb_levels()[part.astype(np.uint8)] if top == 255 else srgb_to_linear(part)
+    colors[absent] = 1
+    return colors
+
+
+def with_face_colors(geometry: Geometry, colors: NDArray[np.float32]) -> Geometry:
+    """Split the vertices where (F,3) colours meet. The normals are those from before, so no crease appears."""
+    palette, number = np.unique(colors, axis=0, return_inverse=True)
+    labels = np.broadcast_to(number.reshape(-1, 1), geometry.faces.shape)
+    faces, vertex, label = distinct_pairs(geometry.faces, labels, len(geometry.vertices))
+    return geometry._replace(
+        vertices=geometry.vertices[vertex], faces=faces, colors=palette[label], given_normals=geometry.normals
+    )

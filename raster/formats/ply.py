@@ -1,0 +1,116 @@
+"""PLY, through trimesh. Its raw elements are used, since its meshes have fans for polygons, out of order."""
+
+import io
+import re
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from trimesh.exchange import ply
+
+from raster.errors import RasterError
+from raster.formats import text
+from raster.formats.arrays import colored, surface_of
+from raster.formats.assets import Assets
+from raster.formats.columns import nothing_to_draw
+from raster.formats.images import Images
+from raster.formats.report import Report, place
+from raster.scene.material import DEFAULT, Material
+from raster.scene.mesh import Mesh
+
+COLOR_NAMES = ("red green blue", "diffuse_red diffuse_green diffuse_blue", "r g b")
+UV_NAMES = ("s t", "u v", "texture_u texture_v")
+
+
+def read_model(path: str, assets: Assets, report: Report) -> Mesh:
+    elements, textures = _load(path)
+    vertex, face = _Element(elements.get("vertex")), _Element(elements.get("face"))
+    if edges := elements.get("edge", {}).get("length"):
+        report.note("lines are not drawn", times=edges)
+    positions, polygons = vertex.columns("x y z"), face.lists("vertex_indices") or face.lists("vertex_index")
+    if positions is None or polygons is None:
+        raise nothing_to_draw(0 if positions is None else len(positions), report)
+    sizes, corners = polygons
+    if len(sizes) < face.length:
+        report.note("the file is cut short, and faces are missing", times=face.length - len(sizes))
+    corner_uvs = face.lists("texcoord")
+    by_corner = corner_uvs is not None and np.array_equal(corner_uvs[0], 2 * sizes)
+    uvs = corner_uvs[1].reshape(-1, 2) if corner_uvs and by_corner else vertex.columns(*UV_NAMES)
+    normals = vertex.columns("nx ny nz")
+    surface = surface_of(positions, sizes, corners, report, normals=normals, uvs=uvs, uvs_by_corner=by_corner)
+
+    images = Images(assets)
+    materials = tuple(_material(name, images, report) for name in textures if uvs is not None) or (DEFAULT,)
+    if any(material.diffuse_map for material in materials):  # scanners write colours too, for viewers with no textures
+        geometry = surface.geometry
+    else:
+        geometry = colored(surface, vertex.columns(*COLOR_NAMES), face.columns(*COLOR_NAMES), report)
+    if len(materials) > 1 and (numbers := face.columns("texnumber")) is not None:
+        numbers = numbers.ravel().astype(np.int32).clip(0, len(materials) - 1)
+        geometry = geometry._replace(face_material=numbers.repeat(surface.run_lengths(np.arange(len(numbers)))))
+    return Mesh._from_geometry(geometry, materials)
+
+
+def _load(path: str) -> tuple[dict[str, Any], list[str]]:
+    """The elements, and the names of the textures."""
+    with open(path, "rb") as file:
+        data = file.read()
+    binary = re.match(rb"ply\b.*?^format binary.*?^end_header\r?\n", data[: 1 << 20], re.DOTALL | re.MULTILINE)
+    if binary:
+        header, body = binary[0].decode("utf-8", text.ERRORS), data[binary.end() :]
+    else:
+        header, end, rows = text.whole(path).partition("end_header")
+        header, body = (
+            header + end,
+            "\n".join(filter(None, map(str.strip, rows.split("\n")))).encode("ascii", "replace"),
+        )
+    lines = [line.strip() for line in header.split("\n")]
+    textures = [match[1] for line in lines if (match := re.fullmatch(r"(?i)comment\s+texturefile\s+(.+)", line))]
+    header = "".join(f"{line}\n" for line in lines if line and not line.startswith(("comment", "obj_info")))
+    if not header.lower().startswith("ply\n") or not header.endswith("end_header\n"):
+        raise RasterError(f"{place(path)} is not a PLY file: it has no header from `ply` to `end_header`")
+    try:
+        loaded = ply.load_ply(io.BytesIO(header.encode("ascii", "replace") + body), fix_texture=False)
+    except ValueError as error:
+        if "unexpected length" not in str(error):
+            raise
+        raise RasterError(
+            f"{place(path)} is cut short, or mixes polygons of several sizes, which trimesh reads only from text: "
+            "export it triangulated or as ASCII"
+        ) from None
+    return loaded["metadata"]["_ply_raw"], textures
+
+
+class _Element:
+    """trimesh gives a record array for a binary file, and a dict of arrays for a text."""
+
+    def __init__(self, element: dict[str, Any] | None) -> None:
+        self.length: int = element["length"] if element else 0
+        self._names = element["properties"] if element and self.length else ()
+        self._data: Any = element and element.get("data")
+
+    def columns(self, *choices: str) -> NDArray[Any] | None:
+        """The first set of properties that is there, side by side."""
+        for names in map(str.split, choices):
+            if all(name in self._names for name in names):
+                return np.column_stack([self._data[name] for name in names])
+        return None
+
+    def lists(self, name: str) -> tuple[NDArray[Any], NDArray[Any]] | None:
+        """The length of each row's list, and all their items."""
+        if name not in self._names:
+            return None
+        rows = self._data[name]
+        rows = np.atleast_2d(rows["f1"]) if rows.dtype.names else rows
+        if rows.dtype == object:
+            return np.array([len(row) for row in rows]), np.concatenate(list(rows))
+        rows = np.atleast_2d(rows)
+        return np.full(len(rows), rows.shape[1]), rows.ravel()
+
+
+def _material(name: str, images: Images, report: Report) -> Material:
+    try:
+        return Material(name=name, diffuse_map=images.texture([name]))
+    except RasterError as error:
+        report.note(f"textures were skipped: {error}", name=name)
+        return DEFAULT

@@ -1,0 +1,64 @@
+"""STL, through trimesh."""
+
+import io
+import re
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from trimesh.exchange import stl
+
+from raster.formats import text
+from raster.formats.arrays import surface_of
+from raster.formats.assets import Assets
+from raster.formats.columns import check_totals
+from raster.formats.report import Report, place
+from raster.scene.material import DEFAULT
+from raster.scene.mesh import Mesh
+
+HEADER, FACET = 84, 50  # bytes, in a binary file. The header ends in the number of facets.
+MIXER = 0x9E3779B97F4A7C15  # 2⁶⁴ over the golden ratio
+
+
+def read_model(path: str, assets: Assets, report: Report) -> Mesh:
+    loaded = _load(path, report)
+    solids = loaded["geometry"].values() if "geometry" in loaded else [loaded]
+    points = np.concatenate([np.empty((0, 3)), *(solid["vertices"] for solid in solids)])
+    positions, corners = _welded(points)
+    surface = surface_of(positions, np.full(len(corners) // 3, 3), corners, report)
+    return Mesh._from_geometry(surface.geometry, (DEFAULT,))
+
+
+def _load(path: str, report: Report) -> dict[str, Any]:
+    with open(path, "rb") as file:
+        header = file.read(HEADER)
+        declared, held = int.from_bytes(header[-4:], "little"), (file.seek(0, io.SEEK_END) - HEADER) // FACET
+        # A binary header may begin with "solid" too, but the count in it has a zero byte or else fits the size.
+        if held >= 0 and not header.startswith((b"\xff\xfe", b"\xfe\xff")) and (b"\0" in header or declared == held):
+            count = min(declared or held, held)
+            check_totals(place(path), 0, count)
+            if count < declared:
+                report.note("the file is cut short, and faces are missing", times=declared - count)
+            file.seek(HEADER)
+            data = bytes(HEADER - 4) + count.to_bytes(4, "little") + file.read(count * FACET)
+            return dict(stl.load_stl_binary(io.BytesIO(data)))
+    # trimesh goes by the keywords wherever they stand, even in a solid's name.
+    rows = re.findall(r"^[ \t]*(vertex[ \t].*)", text.whole(path).lower().replace(",", "."), re.MULTILINE)
+    if len(rows) % 3:
+        report.note("the file is cut short, and faces are missing")
+    return dict(stl.load_stl_ascii(io.StringIO("\n".join(["solid", *rows[: len(rows) // 3 * 3], "endsolid"]))))
+
+
+def _welded(points: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
+    """The distinct points in order of first use, and each point's number among them.
+
+    STL repeats a vertex for each face, and normals are averaged only across shared vertices.
+    """
+    bits = (points + 0.0).view(np.uint64)  # −0 becomes 0
+    key = np.zeros(len(bits), np.uint64)
+    for column in bits.T:  # sorting by one hash is four times as fast as by three coordinates
+        key = (key ^ column ^ column >> np.uint64(32)) * np.uint64(MIXER)
+    _, first, number = np.unique(key, return_index=True, return_inverse=True)
+    own = np.arange(len(bits))
+    same = np.where((bits[first[number]] == bits).all(1), first[number], own)
+    return points[same == own], (np.cumsum(same == own) - 1)[same]
