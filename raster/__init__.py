@@ -14,6 +14,8 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from raster import illumination as illumination
+    from raster import views as views
+    from raster.batching import batch as batch
     from raster.comparing import Comparison as Comparison
     from raster.comparing import compare as compare
     from raster.comparing import diff as diff
@@ -29,6 +31,8 @@ if TYPE_CHECKING:
     from raster.scene.mesh import Mesh as Mesh
     from raster.scene.scene import Scene as Scene
     from raster.scene.texture import Texture as Texture
+    from raster.viewing import contact_sheet as contact_sheet
+    from raster.viewing import turntable as turntable
 
 _HOMES = {
     "AmbientLight": "scene.lights",
@@ -42,12 +46,15 @@ _HOMES = {
     "Scene": "scene.scene",
     "SpotLight": "scene.lights",
     "Texture": "scene.texture",
+    "batch": "batching",
     "compare": "comparing",
+    "contact_sheet": "viewing",
     "diff": "comparing",
     "load": "formats",
     "render": "rasterizing",
+    "turntable": "viewing",
 }
-_MODULES = ("illumination", "limits", "testing")
+_MODULES = ("illumination", "limits", "testing", "views")
 
 __all__ = ["RasterError", "RasterWarning"]
 __all__ += list(_HOMES)

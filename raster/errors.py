@@ -3,9 +3,13 @@
 import os
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from types import FrameType
 
 _PACKAGE = os.path.dirname(__file__) + os.sep
+_collected: ContextVar[list[str] | None] = ContextVar("collected", default=None)
 
 
 class RasterError(ValueError):
@@ -18,11 +22,25 @@ class RasterWarning(UserWarning):
 
 def warn(message: str) -> None:
     """Issue a RasterWarning that points at the first caller outside this package."""
+    if (messages := _collected.get()) is not None:
+        messages.append(message)
+        return
     frame: FrameType | None = sys._getframe()
     level = 1
     while frame is not None and frame.f_code.co_filename.startswith(_PACKAGE):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, RasterWarning, stacklevel=level)
+
+
+@contextmanager
+def collected_warnings() -> Iterator[list[str]]:
+    """This thread's `warn` fills a list instead. warnings.catch_warnings would catch every thread's."""
+    messages: list[str] = []
+    token = _collected.set(messages)
+    try:
+        yield messages
+    finally:
+        _collected.reset(token)
 
 
 def described(error: BaseException) -> str:

@@ -21,3 +21,7 @@ THREADS = 256
 COORDINATE = 1e60
 # Light and emission are multiplied and summed in float32.
 INTENSITY = 1e18
+# Of a set of views or a turntable. Their cameras are all made at once, at about 1 kB each.
+VIEWS = 100_000
+# Over all frames of a GIF or a WebP, whose encoders hold them all, at up to 4 bytes a pixel.
+ANIMATION_PIXELS = 1 << 29

@@ -22,6 +22,9 @@ COMMANDS = {
     "compare": "draw a model under several shading modes, and measure how they differ",
     "diff": "measure how two images differ; the exit status is 1 if they do",
     "info": "describe a model, with all that was skipped or repaired",
+    "turntable": "animate a model turning, or write the frames",
+    "sheet": "draw models, or one model's views, side by side",
+    "batch": "draw many models from many views, on all cores or on a cluster",
 }
 
 # Status 1 is left to subcommands, for an answer such as "the images differ".

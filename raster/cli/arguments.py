@@ -6,15 +6,17 @@ An option that was not given is left out, so that every default stands once, in 
 import argparse
 import re
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from typing import Any
 
 import raster
-from raster import exact
+from raster import checks, exact, formats
 from raster.cli.outputs import protect
-from raster.errors import RasterError
+from raster.errors import RasterError, warn
 from raster.scene.camera import ORBIT_MARGIN, Camera
 from raster.scene.lights import AmbientLight, DirectionalLight, Light, PointLight
 from raster.scene.material import DEFAULT, Material
+from raster.scene.mesh import Mesh
 from raster.scene.scene import Scene
 
 SHADINGS = ("unlit", "flat", "gouraud", "phong", "wireframe")
@@ -55,6 +57,16 @@ def material(args: Namespace) -> Material | None:
     )
 
 
+def mesh(args: Namespace, path: str) -> tuple[Mesh, list[str]]:
+    """The model at `path` as `add_model` wants it, and the files that it was read from."""
+    replacement, angle = material(args), crease_angle(args)
+    model, report = formats.read(path, **given(args, "root", "up"))
+    for note in report.warnings:
+        warn(str(note))
+    model = model if angle is None else model.smoothed(angle)
+    return model if replacement is None else model.with_material(replacement), report.files
+
+
 def add_scene(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("lights and background").add_argument
     add("--background", metavar="WHAT", help="a colour, an image file or 'transparent' (white)")
@@ -81,30 +93,52 @@ def transparent(args: Namespace) -> bool:
 
 def scene(args: Namespace, *outputs: str | None) -> Scene:
     """The scene of `add_model` and `add_scene`. It is refused if one of `outputs` is a file that it is made from."""
-    replacement, options = material(args), scene_options(args)
-    protect([args.model, options.get("background")], outputs)
-    mesh = raster.load(args.model, **given(args, "root", "up"))
-    if (angle := crease_angle(args)) is not None:
-        mesh = mesh.smoothed(angle)
-    return Scene(mesh if replacement is None else mesh.with_material(replacement), **options)
+    empty = stage(args, *outputs)
+    model, files = mesh(args, args.model)
+    protect(files, outputs)
+    return empty._replace(meshes=(model,))
 
 
-def add_camera(parser: ArgumentParser) -> None:
+def stage(args: Namespace, *outputs: str | None) -> Scene:
+    """The scene of `add_scene`, with no mesh."""
+    options = scene_options(args)
+    protect([options.get("background")], outputs)
+    return Scene([], **options)
+
+
+def add_orbit(parser: ArgumentParser) -> Callable[..., object]:
     add = parser.add_argument_group("camera").add_argument
     add("--azimuth", type=float, metavar="DEGREES", help="around the model: 0 looks from +Z and 90 from +X (30)")
     add("--elevation", type=float, metavar="DEGREES", help="above the horizon (20)")
     add("--distance", type=float, help="from the target (far enough to frame the model)")
-    add("--eye", **POINT, help="the camera's position, instead of the three above")
     add("--target", **POINT, help="the point looked at (the model's centre)")
-    add("--fov", type=float, metavar="DEGREES", help="the vertical field of view (30, or 40 with --eye)")
+    add("--fov", type=float, metavar="DEGREES", help="the vertical field of view (30)")
+    return add
+
+
+def orbit(args: Namespace) -> dict[str, Any]:
+    return given(args, "azimuth", "elevation", "distance", "target", "fov")
+
+
+def add_views(parser: ArgumentParser, default: str) -> None:
+    add_orbit(parser)("--views", metavar="SET", help=f"N in a ring, sphere:N or axes ({default})")
+
+
+def views(args: Namespace) -> dict[str, Camera]:
+    return raster.views.named(args.views, **orbit(args))
+
+
+def add_camera(parser: ArgumentParser) -> None:
+    add = add_orbit(parser)
+    add("--eye", **POINT, help="the camera's position, in place of an orbit; --fov is then 40 by default")
     add("--orthographic", action="store_true", help="a parallel view that frames the model")
 
 
 def camera(args: Namespace, scene: Scene) -> Camera:
     flat = scene._flat
-    target = tuple(args.target or flat.center)
+    target = checks.vector("target", args.target or flat.center)
     if args.eye is None:
-        view = Camera.orbit(**given(args, "azimuth", "elevation", "distance", "target", "fov"))
+        view = Camera.orbit(**orbit(args))
     elif clash := given(args, "azimuth", "elevation", "distance"):
         raise RasterError(f"--eye and --{next(iter(clash))} both place the camera: give one of them")
     else:

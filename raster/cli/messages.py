@@ -10,4 +10,5 @@ def printable(text: str) -> str:
 
 def say(text: str) -> None:
     """One line on standard error."""
-    print(f"raster: {printable(text)}", file=sys.stderr)
+    erase = "\r\x1b[K" if sys.stderr.isatty() else ""  # a progress bar, which draws itself again
+    print(f"{erase}raster: {printable(text)}", file=sys.stderr)

@@ -1,0 +1,75 @@
+"""`raster sheet`."""
+
+import os
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+
+import numpy as np
+
+import raster
+from raster import limits
+from raster.batching.finding import find
+from raster.cli import arguments, outputs
+from raster.cli.messages import say
+from raster.comparing.samples import Picture
+from raster.errors import RasterError, described
+from raster.frame import saving
+from raster.progress import progress_bar
+from raster.viewing.contact import captioned
+
+CELL = 256
+FAILED_GREY = 235
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("models", nargs="+", metavar="MODELS", help="folders, files, or quoted patterns such as 'data/**/*.obj'")
+    add("-o", "--output", required=True, metavar="SHEET", help="an image, by its extension")
+    add("--columns", type=int, metavar="N", help="of the grid (a row for each model's views, or about square)")
+    arguments.add_size(parser, f"{CELL}, for each picture")
+    arguments.add_threads(parser)
+    arguments.add_views(parser, "axes for one model, and 1 for several")
+    arguments.add_model(parser, positional=False)
+    arguments.add_scene(parser)
+    arguments.add_render(parser)
+
+
+def run(args: Namespace) -> int:
+    outputs.check(args.output)
+    saving.picture_format(args.output)
+    source, models = find(args.models)
+    if args.views is None and len(models) == 1 and not arguments.given(args, "azimuth", "elevation"):
+        args.views = "axes"
+    width, height = args.size = args.size or (CELL, CELL)
+    cameras, options = arguments.views(args), arguments.render_options(args)
+    if len(models) * len(cameras) * width * height > limits.IMAGE_PIXELS:
+        raise RasterError(
+            f"{len(models) * len(cameras):,} pictures of {width}x{height} are past the limit of "
+            f"{limits.IMAGE_PIXELS:,} pixels: give a smaller --size, or use 'raster batch'"
+        )
+    stage = arguments.stage(args, args.output)
+    failed = []
+
+    def pictures() -> Iterator[tuple[str, Picture]]:
+        with progress_bar(len(models), "model") as step:
+            for model in models:
+                try:
+                    mesh, files = arguments.mesh(args, os.path.join(source, model))
+                except (RasterError, OSError) as error:
+                    if len(models) == 1:
+                        raise
+                    say(f"error: {described(error)}")
+                    failed.append(model)
+                    yield from [(f"{model}: failed", np.full((height, width), FAILED_GREY, np.uint8))] * len(cameras)
+                else:
+                    outputs.protect(files, [args.output])
+                    scene = stage._replace(meshes=(mesh,))
+                    for view, camera in cameras.items():
+                        caption = model if len(cameras) == 1 else view if len(models) == 1 else f"{model}, {view}"
+                        yield caption, raster.render(scene, camera, **options)
+                step()
+
+    rows_are_models = len(models) > 1 and len(cameras) > 1
+    columns = len(cameras) if args.columns is None and rows_are_models else args.columns
+    saving.write_picture(args.output, np.asarray(captioned(pictures(), columns, max(width, height))))
+    return int(bool(failed))

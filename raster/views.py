@@ -1,0 +1,77 @@
+"""Ready-made sets of cameras. Each is an orbit, so it frames any scene, from one distance for the whole set.
+
+`options` are those of `Camera.orbit`: target, distance, fov, near and far.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeAlias
+
+from raster import checks, exact, limits
+from raster.errors import RasterError
+from raster.scene.camera import Camera
+
+Views: TypeAlias = int | str | Camera | Iterable[Camera] | Mapping[str, Camera] | None
+
+AXES = {"front": (0, 0), "right": (90, 0), "back": (180, 0), "left": (270, 0), "top": (0, 90), "bottom": (0, -90)}
+GOLDEN_ANGLE = 137.50776405003785  # 360° / φ²
+
+
+def ring(count: int = 8, *, elevation: float = 20, azimuth: float = 30, **options: Any) -> list[Camera]:
+    """Evenly spaced around +Y, starting at `azimuth`."""
+    count, start = checks.integer("the number of views", count, 1, limits.VIEWS), checks.number("azimuth", azimuth)
+    return [_orbit(start + 360 * step / count, elevation, options) for step in range(count)]
+
+
+def sphere(count: int = 20, **options: Any) -> list[Camera]:
+    """Spread evenly over all directions, from the top down, on a Fibonacci spiral."""
+    count = checks.integer("the number of views", count, 1, limits.VIEWS)
+    return [_orbit(GOLDEN_ANGLE * step, _arcsine(1 - (2 * step + 1) / count), options) for step in range(count)]
+
+
+def axes(**options: Any) -> list[Camera]:
+    """From the front (+Z), the right (+X), the back, the left, the top (+Y) and the bottom."""
+    return [_orbit(azimuth, elevation, options) for azimuth, elevation in AXES.values()]
+
+
+def named(views: Views, **options: Any) -> dict[str, Camera]:
+    """The `views` argument of `batch`, as cameras by name. Those that have no name are numbered from "000".
+
+    It is a camera, several, or a mapping from names to them; or else the number of views in a ring, "ring:N",
+    "sphere:N" or "axes", to which `options` go. None is the default view.
+    """
+    if views is None or isinstance(views, int | str) or hasattr(views, "__index__"):
+        kind, colon, count = ("ring:1" if views is None else str(views)).lower().partition(":")
+        if kind.isdecimal() and not colon:
+            kind, colon, count = "ring", ":", kind
+        if kind == "axes" and not colon:
+            return dict(zip(AXES, axes(**options), strict=True))
+        if kind not in ("ring", "sphere") or (colon and not (count.isdecimal() and len(count) < 18)):
+            raise RasterError(f"views must be a number, 'ring:N', 'sphere:N' or 'axes', not {checks.shown(views)}")
+        counts = [int(count)] if colon else []
+        views = ring(*counts, **options) if kind == "ring" else sphere(*counts, **options)
+    if not isinstance(views, Mapping):
+        cameras = list(views) if isinstance(views, Iterable) else [views]
+        digits = max(3, len(str(len(cameras) - 1)))
+        views = {f"{number:0{digits}}": camera for number, camera in enumerate(cameras)}
+    checks.integer("the number of views", len(views), 1, limits.VIEWS)
+    for camera in views.values():
+        if not isinstance(camera, Camera):
+            raise RasterError(f"each view must be a Camera, not {checks.shown(camera)}")
+    return dict(views)
+
+
+def _orbit(azimuth: float, elevation: float, options: dict[str, Any]) -> Camera:
+    checks.no_other_options("this set of views", [name for name in options if name not in _ORBIT], _ORBIT)
+    return Camera.orbit(azimuth, elevation, **options)
+
+
+_ORBIT = ("target", "distance", "fov", "near", "far")
+
+
+def _arcsine(value: float) -> float:
+    """In degrees, by Newton's method on our own sine, since the library's differs between machines."""
+    degrees = 0.0
+    for _ in range(16):  # the error halves until it is under the distance to a pole, 0.25° or more, then squares
+        sine, cosine = exact.sin_cos(degrees)
+        degrees += (value - sine) / cosine * 57.29577951308232
+    return degrees
