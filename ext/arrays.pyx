@@ -167,3 +167,26 @@ def fill_pyramid(texels, int width, int height):
                     out += 4
             source += <Py_ssize_t> 4 * width * height
             width, height = max(width >> 1, 1), max(height >> 1, 1)
+
+
+def harmless_faces(positions, const int32_t[:, ::1] faces, low, high, source, bint distant, double slack):
+    """(F,) uint8: 1 where a face has both the light and the whole box from `low` to `high` on one side of it.
+
+    Such a face, like a floor or a back wall, can shade nothing in the box. The box may cross its plane by `slack`.
+    """
+    result = np.empty(faces.shape[0], np.uint8)
+    cdef uint8_t[::1] out = result
+    cdef const double* points = <double*> address(positions)
+    cdef Point least = point(low[0], low[1], low[2]), most = point(high[0], high[1], high[2])
+    cdef Point light = point(source[0], source[1], source[2]), a, n, corner
+    cdef double side
+    cdef Py_ssize_t face
+    with nogil:
+        for face in range(faces.shape[0]):
+            a = point_at(points, faces[face, 0])
+            n = pcross(psub(point_at(points, faces[face, 1]), a), psub(point_at(points, faces[face, 2]), a))
+            side = pdot(n, light if distant else psub(light, a))
+            n = pscale(n, -1 if side < 0 else 1)
+            corner = point(least.x if n.x > 0 else most.x, least.y if n.y > 0 else most.y, least.z if n.z > 0 else most.z)
+            out[face] = side == 0 or pdot(n, psub(corner, a)) >= -slack * plargest(n)
+    return result

@@ -1,6 +1,23 @@
-# Pointers into arrays that Python has made C-contiguous and of the right type.
+# Memory for kernels: pointers into arrays that Python has checked, and scratch that grows.
 
 from cpython.buffer cimport PyBUF_C_CONTIGUOUS, PyBuffer_Release, PyObject_GetBuffer
+from libc.stdlib cimport realloc
+
+
+cdef struct Buffer:
+    void* data
+    size_t size
+
+
+cdef inline void* reserve(Buffer* buffer, size_t size) noexcept nogil:
+    """At least `size` bytes with the contents kept, or NULL if there is no memory."""
+    if size <= buffer.size and buffer.data:
+        return buffer.data
+    size = max(size, buffer.size + buffer.size // 2, <size_t> 64)
+    cdef void* grown = realloc(buffer.data, size)
+    if grown:
+        buffer.data, buffer.size = grown, size
+    return grown
 
 
 cdef inline void* address(object array) except? NULL:

@@ -25,6 +25,9 @@
 #define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (vi){__VA_ARGS__})
 #endif
 
+/* A return type, for a long function that must be inlined so that its constant arguments specialise it. */
+#define specialised __attribute__((always_inline)) void
+
 #ifdef __AVX2__
 #define LANES 8
 #else
@@ -85,6 +88,7 @@ PRIMITIVE uint64_t narrowed(vi mask) { return vget_lane_u64((uint64x1_t)vmovn_s3
 PRIMITIVE int any_lane(vi mask) { return narrowed(mask) != 0; }
 PRIMITIVE int all_lanes(vi mask) { return narrowed(mask) == UINT64_MAX; }
 PRIMITIVE int lane_bits(vi mask) { return vaddvq_s32(mask & (vi){1, 2, 4, 8}); }
+PRIMITIVE int32_t greatest(vi a) { return vmaxvq_s32(a); }
 #else
 PRIMITIVE f4 min4(f4 a, f4 b) { return _mm_min_ps(a, b); }
 PRIMITIVE f4 max4(f4 a, f4 b) { return _mm_max_ps(a, b); }
@@ -108,6 +112,16 @@ PRIMITIVE vi imin(vi a, vi b) { return ichoose(a < b, a, b); }
 PRIMITIVE vi imax(vi a, vi b) { return ichoose(a < b, b, a); }
 PRIMITIVE int lane_bits(vi mask) { return _mm_movemask_ps((__m128)mask); }
 #endif
+PRIMITIVE int32_t greatest(vi a) {
+#if LANES == 8
+    a = imax(a, SHUFFLE(a, a, 4, 5, 6, 7, 0, 1, 2, 3));
+    a = imax(a, SHUFFLE(a, a, 2, 3, 0, 1, 6, 7, 4, 5));
+    return imax(a, SHUFFLE(a, a, 1, 0, 3, 2, 5, 4, 7, 6))[0];
+#else
+    a = imax(a, SHUFFLE(a, a, 2, 3, 0, 1));
+    return imax(a, SHUFFLE(a, a, 1, 0, 3, 2))[0];
+#endif
+}
 PRIMITIVE int any_lane(vi mask) { return lane_bits(mask) != 0; }
 PRIMITIVE int all_lanes(vi mask) { return lane_bits(mask) == (1 << LANES) - 1; }
 #endif

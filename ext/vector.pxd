@@ -8,6 +8,7 @@ from libc.stdint cimport int32_t, intptr_t, uint16_t
 
 cdef extern from "vector.h" nogil:
     enum: LANES
+    ctypedef void specialised
     ctypedef float vf
     ctypedef int vi
     ctypedef float f4
@@ -52,6 +53,7 @@ cdef extern from "vector.h" nogil:
     bint any_lane(vi mask)
     bint all_lanes(vi mask)
     int lane_bits(vi mask)
+    int32_t greatest(vi a)
     Quad gather(const float* base, const int32_t* index, intptr_t stride)
     Quad spread(const float* p)
     void scatter(float* base, intptr_t stride, vf x, vf y, vf z, vf w)

@@ -127,9 +127,8 @@ class FlatScene:
             [material_record(material) for material in self.materials],
         )
 
-    def object_of(self, face: NDArray[np.int32]) -> NDArray[np.int32]:
-        """The mesh that each of the scene's faces belongs to, and -1 for -1."""
-        return (np.searchsorted(self.first_face, face, "right") - 1).astype(np.int32)
+    def __reduce__(self) -> tuple[object, ...]:
+        return FlatScene, (list(zip(self.geometries, self.matrices, self._material_lists, strict=True)),)
 
     @property
     def _face_slices(self) -> list[slice]:

@@ -1,0 +1,69 @@
+# One band of rows from its bins to its output, all while it is in cache.
+
+from libc.stdint cimport int32_t
+
+from binning cimport bin_faces, bin_size
+from buffers cimport reserve
+from layers cimport fill_solid_parts, paint_layers
+from measure cimport measure_band, write_shadow_map
+from pipeline cimport BAND_ROWS, MAX_SAMPLES, Band, Group, Pass, Record, Scratch
+from samples cimport batch_size, paint_band
+from scan cimport clear_band, clear_samples, scan_faces
+from vector cimport LANES
+from workers cimport DONE, OUT_OF_MEMORY, Worker
+
+
+cdef inline bint open_band(const Pass* job, int number, int faces, Band* band) noexcept nogil:
+    """Find memory for a band with this many faces, with an empty z-buffer. False if there is none."""
+    cdef Scratch* scratch = band.scratch
+    band.top, band.bottom = number * BAND_ROWS, min((number + 1) * BAND_ROWS, job.view.height)
+    band.left, band.right = job.view.width, 0
+    # Two vectors of slack. An odd number of cache lines keeps a column's rows in different cache sets.
+    band.stride = (((job.view.width + 2 * LANES + 15) >> 4) | 1) << 4
+    band.plane = band.stride * BAND_ROWS
+    cdef size_t size = band.plane * job.samples + 16, groups = batch_size(job) + MAX_SAMPLES
+    band.keys = <int32_t*> reserve(&scratch.samples, 2 * size * sizeof(int32_t))
+    band.records = <Record*> reserve(&scratch.records, (<size_t> faces + 1 + LANES) * sizeof(Record))
+    if not (band.keys and band.records and reserve(&scratch.faces, (<size_t> faces + LANES) * sizeof(int32_t))):
+        return False
+    band.ids = band.keys + size
+    if scratch.clean_samples != size:
+        clear_samples(band.keys, band.ids, size // LANES)
+    scratch.clean_samples = size
+    if not job.painting:
+        return True
+    cdef size_t shadows = job.shading.lamp_count if job.shading.shadows else 0
+    return (
+        reserve(&scratch.groups, groups * sizeof(Group)) != NULL
+        and reserve(&scratch.visibility, groups * shadows * LANES * sizeof(float)) != NULL
+    )
+
+
+cdef inline int scan_bin(const Pass* job, Band* band, int b, int count, int first_id) noexcept nogil:
+    if not count:
+        return DONE
+    bin_faces(job, b, <int32_t*> band.scratch.faces.data)
+    return scan_faces(job, band, <int32_t*> band.scratch.faces.data, count, first_id, b % 2 == 0)
+
+
+cdef inline int draw_band(Pass* job, int number, Worker* worker) noexcept nogil:
+    cdef int opaque = bin_size(job, 2 * number), layers = bin_size(job, 2 * number + 1) if job.layered else 0
+    cdef Band band
+    band.worker, band.scratch = worker, job.scratch + worker.slot
+    if not open_band(job, number, opaque + layers, &band):
+        return OUT_OF_MEMORY
+    cdef int status = scan_bin(job, &band, 2 * number, opaque, 1)
+    status = status or scan_bin(job, &band, 2 * number + 1, layers, 1 + opaque)
+    if job.painting:
+        status = status or paint_band(job, &band) or (paint_layers(job, &band, 1 + opaque, layers) if layers else DONE)
+    else:
+        status = status or fill_solid_parts(job, &band, 1 + opaque, layers)
+        if job.measures.nearness:
+            write_shadow_map(job, &band)
+        elif status == DONE:
+            measure_band(job, &band)
+    if status == DONE:
+        clear_band(job, &band)
+    else:
+        band.scratch.clean_samples = 0
+    return status

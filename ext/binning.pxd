@@ -1,0 +1,162 @@
+# Binning: drop the faces that cannot show, and list the rest under each band of rows that they reach.
+#
+# In: screen vertices. Out: a Chunk for each run of faces, and marks on the points that Python must light.
+# Chunks are read back in order, so a band sees its faces in the scene's order whichever thread binned them.
+
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
+from libc.string cimport memset
+
+from boxes cimport Box, Triangles, load_triangles, polygon_box
+from buffers cimport reserve
+from pipeline cimport BAND_ROWS, CULL_BACK, CULL_NONE, Chunk, Pass, Scratch
+from scene_view cimport MIRRORED, material_of
+from vector cimport LANES, first_bit, groups_in, ieq, ilt, imin, isplat, istore, lane_bits, lane_numbers
+from vertex cimport Polygon, face_polygon
+from workers cimport DONE, OUT_OF_MEMORY
+
+
+cdef struct Survivor:
+    uint16_t face, first_bin, last_bin, clockwise
+
+
+cdef inline int find_survivors(const Pass* job, int start, int count, Survivor* out) noexcept nogil:
+    cdef int32_t faces[LANES]
+    cdef int32_t tops[LANES]
+    cdef int32_t bottoms[LANES]
+    cdef int32_t clockwise[LANES]
+    cdef Triangles t
+    cdef Polygon polygon
+    cdef Box box
+    cdef int group, i, alive, large, found = 0
+    for group in range(groups_in(count)):
+        istore(faces, imin(lane_numbers() + (start + group * LANES), isplat(start + count - 1)))
+        load_triangles(job, faces, &t)
+        alive = lane_bits(~t.hopeless & ~(t.small & ieq(t.area, isplat(0))))
+        alive &= (1 << min(<int> LANES, count - group * LANES)) - 1
+        large = alive & ~lane_bits(t.small)
+        istore(tops, t.top)
+        istore(bottoms, t.bottom)
+        istore(clockwise, ilt(isplat(0), t.area) & 1)
+        while large:
+            i = first_bit(large)
+            large &= large - 1
+            alive ^= 1 << i
+            if face_polygon(job, faces[i], &polygon):
+                box = polygon_box(job, &polygon)
+                tops[i], bottoms[i], clockwise[i] = box.top, box.bottom, polygon.clockwise
+                alive |= (box.left <= box.right and box.top <= box.bottom) << i
+        for i in range(LANES):  # written whether alive or not, since a branch here would be unpredictable
+            out[found].face = group * LANES + i
+            out[found].first_bin = 2 * (<uint32_t> tops[i] // BAND_ROWS)
+            out[found].last_bin = 2 * (<uint32_t> bottoms[i] // BAND_ROWS)
+            out[found].clockwise = clockwise[i]
+            found += alive >> i & 1
+    return found
+
+
+cdef inline int select_survivors(const Pass* job, int start, Survivor* survivors, int count) noexcept nogil:
+    """Cull, and move translucent faces to their own bins. Returns how many are left."""
+    cdef Survivor one
+    cdef int i, face, kept = 0
+    cdef bint back, layer
+    for i in range(count):
+        one = survivors[i]
+        face = start + one.face
+        back = one.clockwise ^ (job.scene.face_flags[face] & MIRRORED)
+        layer = job.layered and material_of(&job.scene, face).translucent
+        one.first_bin += layer
+        one.last_bin += layer
+        survivors[kept] = one
+        if not (job.left_out and job.left_out[face]):
+            kept += (job.cull == CULL_NONE) | (back != (job.cull == CULL_BACK))
+    return kept
+
+
+cdef inline void mark_for_lighting(const Pass* job, int start, const Survivor* survivors, int count) noexcept nogil:
+    """Threads may set one mark together, but only ever to 1."""
+    cdef const int32_t* index = job.lit_index
+    cdef const uint8_t* flags = job.scene.face_flags
+    cdef uint8_t* marks = job.marks
+    cdef uint8_t* side
+    cdef Py_ssize_t i, face, lit_count = job.lit_count
+    cdef int against = job.against
+    for i in range(count):
+        face = start + survivors[i].face
+        side = marks + lit_count * (survivors[i].clockwise ^ ((flags[face] & against) != 0))
+        if index:
+            side[index[3 * face]] = side[index[3 * face + 1]] = side[index[3 * face + 2]] = 1
+        else:
+            side[face] = 1
+
+
+cdef inline int bin_chunk(const Pass* job, int number, Scratch* scratch) noexcept nogil:
+    cdef Chunk* chunk = job.chunks + number
+    cdef int start = number * job.chunk_size, count = min(job.chunk_size, job.scene.face_count - start)
+    cdef Survivor* survivors = <Survivor*> reserve(&scratch.faces, (count + LANES) * sizeof(Survivor))
+    cdef int32_t* counts = <int32_t*> reserve(&scratch.order, (2 * job.band_count + 2) * sizeof(int32_t))
+    if not survivors or not counts:
+        return OUT_OF_MEMORY
+    count = find_survivors(job, start, count, survivors)
+    if job.cull != CULL_NONE or job.layered or job.left_out:
+        count = select_survivors(job, start, survivors, count)
+    if job.marks:
+        mark_for_lighting(job, start, survivors, count)
+
+    # A counting sort. `counts` holds differences first, so that a tall triangle costs no more to count than a short.
+    cdef int i, b, first = 2 * job.band_count, end = 0
+    memset(counts, 0, (2 * job.band_count + 2) * sizeof(int32_t))
+    for i in range(count):
+        counts[survivors[i].first_bin] += 1
+        counts[survivors[i].last_bin + 2] -= 1
+        first, end = min(first, <int> survivors[i].first_bin), max(end, survivors[i].last_bin + 1)
+    chunk.first_bin, chunk.end_bin = first, end
+    if not count:
+        return DONE
+    cdef size_t total = 0
+    for b in range(first, end):
+        counts[b + 2] += counts[b]
+        total += counts[b]
+    if not reserve(&chunk.memory, (end - first + 1) * sizeof(uint32_t) + total * sizeof(uint16_t)):
+        return OUT_OF_MEMORY
+    chunk.starts = <uint32_t*> chunk.memory.data
+    chunk.faces = <uint16_t*> (chunk.starts + (end - first + 1))
+    chunk.starts[0] = 0
+    for b in range(first, end):
+        chunk.starts[b - first + 1] = chunk.starts[b - first] + counts[b]
+        counts[b] = chunk.starts[b - first]
+    cdef uint16_t* faces = chunk.faces
+    cdef Survivor one
+    for i in range(count):
+        one = survivors[i]
+        b = one.first_bin
+        while b <= one.last_bin:
+            faces[counts[b]] = one.face
+            counts[b] += 1
+            b += 2
+    return DONE
+
+
+cdef inline int bin_size(const Pass* job, int b) noexcept nogil:
+    cdef const Chunk* chunk
+    cdef int number, total = 0
+    for number in range(job.chunk_count):
+        chunk = job.chunks + number
+        if chunk.first_bin <= b < chunk.end_bin:
+            total += chunk.starts[b - chunk.first_bin + 1] - chunk.starts[b - chunk.first_bin]
+    return total
+
+
+cdef inline void bin_faces(const Pass* job, int b, int32_t* out) noexcept nogil:
+    """List the faces of a bin that has some, followed by LANES copies of the last."""
+    cdef const Chunk* chunk
+    cdef const uint16_t* faces
+    cdef int number, i, count, start
+    for number in range(job.chunk_count):
+        chunk = job.chunks + number
+        if chunk.first_bin <= b < chunk.end_bin:
+            faces, start = chunk.faces + chunk.starts[b - chunk.first_bin], number * job.chunk_size
+            count = chunk.starts[b - chunk.first_bin + 1] - chunk.starts[b - chunk.first_bin]
+            for i in range(count):
+                out[i] = start + faces[i]
+            out += count
+    istore(out, isplat((out - 1)[0]))

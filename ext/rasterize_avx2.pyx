@@ -1,0 +1,3 @@
+"""rasterize.pyx, built with eight lanes."""
+
+include "rasterize.pyx"

@@ -1,0 +1,51 @@
+"""Saying why a frame shows nothing."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from raster.rasterizing.painting import LIT, Painter
+from raster.rasterizing.view import view_of
+from raster.scene.lights import AmbientLight
+
+
+def why_empty(painter: Painter) -> str:
+    """The cause, when no sample shows a surface."""
+    scene, camera = painter.scene._flat, painter.camera
+    if not len(scene.faces):
+        return "the scene has no faces"
+    if painter.cull != "none" and painter._replace(cull="none", shading="unlit").paint(["alpha"])[1]:
+        return f"every face in view is culled by cull={painter.cull!r}; their corners may run the other way"
+    used = np.zeros(len(scene.positions), bool)
+    used[scene.faces] = True
+    pixels, depth = camera.project(scene.positions[used])
+    view = view_of(camera, scene.low, scene.high)
+    near = view.near * view.unit
+    where = f"it runs from {_rounded(scene.low)} to {_rounded(scene.high)}, and the eye is at {_rounded(view.eye)}"
+    if depth.max() < near:
+        place = "behind the camera" if depth.max() <= 0 else f"closer than the near plane, {near:g}"
+        return f"the scene is {place}: {where}"
+    if camera.far is not None and depth.min() > camera.far:
+        return f"the scene is beyond the far plane, {camera.far:g}: {where}"
+    pixels = pixels[depth >= near] + 0.5
+    if not ((pixels >= 0) & (pixels <= view.size)).all(1).any():
+        return f"the scene is off screen: {where}"
+    if scene.native.translucent and painter._replace(shading="wireframe").paint(["alpha"])[1]:
+        return "every face in view is fully transparent"
+    return "the faces in view are too small, edge on or without area, so they cover no sample"
+
+
+def why_dark(painter: Painter, color: NDArray[np.uint8]) -> str | None:
+    """The cause, when surfaces show but nothing lights them."""
+    lights = painter.scene.lights
+    if lights is None or painter.shading not in LIT or painter.wire_width or painter.scene._flat.table.glows:
+        return None
+    shining = [light for light in lights if any(light.color)]
+    if not shining:
+        return "the scene has no light, so every surface is black; lights=None gives a default rig"
+    if not any(isinstance(light, AmbientLight) for light in shining) and not color.max():
+        return "no light reaches the surfaces in view, so the picture is black"
+    return None
+
+
+def _rounded(point: tuple[float, float, float]) -> str:
+    return f"({', '.join(f'{value:.6g}' for value in point)})"
