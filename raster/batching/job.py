@@ -127,12 +127,13 @@ class Job:
 
 def _clear(folder: str, before: dict[str, Any], outputs: list[str], inputs: list[str]) -> None:
     """Remove what an earlier run wrote and this one will not. Other people's files stay."""
-    stale = before["outputs"].keys() - outputs
+    present = set(os.listdir(folder))
+    stale = (present & before["outputs"].keys()) - set(outputs)
     touched = {os.path.realpath(os.path.join(folder, name)) for name in (*stale, *outputs)}
     for path in inputs:
         if os.path.realpath(path) in touched:
             raise RasterError(f"cannot write {path}: it is one of the inputs")
-    for name in os.listdir(folder):
+    for name in present:
         if name in stale or DRAFT.fullmatch(name):
             with suppress(FileNotFoundError):
                 os.unlink(os.path.join(folder, name))

@@ -68,7 +68,8 @@ def draw(
             board.draw.line((x - 6, level, x - 1, level), MARK, 2)
             board.draw.line((right, level, right + 5, level), MARK, 2)
         if window is not None:
-            x0, y0, x1, y1 = (side * grow // shrink for side in window)
+            x0, y0 = (side * grow // shrink for side in window[:2])
+            x1, y1 = (-(-side * grow // shrink) for side in window[2:])
             board.draw.rectangle((x + x0 - 1, y + y0 - 1, x + x1, y + y1), outline=MARK)
             x0, y0, x1, y1 = window
             y = zooms_y + row * zoomed_down + TITLE

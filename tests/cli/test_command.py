@@ -1,0 +1,194 @@
+import json
+import os
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from samples import SPHERE, python, read, square, tree, write_model
+
+import raster
+from raster import Camera
+from raster.cli import COMMANDS, main
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """Runs a line in a folder that holds t.obj, and gives the status, the output and the lines of errors."""
+    monkeypatch.chdir(tmp_path)
+    write_model(Path("t.obj"), height=2)
+
+    def run(line):
+        status = main(shlex.split(line))
+        output, errors = capsys.readouterr()
+        return status, output, errors.splitlines()
+
+    return run
+
+
+def test_as_a_module_it_imports_only_what_it_runs(tmp_path):
+    output, imports = python("-X", "importtime", "-m", "raster", "--version").communicate()
+    assert output == f"raster {raster.__version__}\n"
+    assert "numpy" not in imports
+    process = python("-X", "importtime", "-m", "raster", "render", SPHERE, "-o", tmp_path / "a.png")
+    imports = process.communicate()[1]
+    assert process.returncode == 0
+    assert not [name for name in ("tqdm", "batching", "comparing", "trimesh", "multiprocessing") if name in imports]
+
+
+@pytest.mark.parametrize("name", ["", *COMMANDS])
+def test_help(command, name):
+    status, output, _ = command(f"{name} --help")
+    assert status == 0
+    assert output.startswith(f"usage: raster {name}")
+
+
+@pytest.mark.parametrize(
+    ("line", "options"),
+    [
+        ("", {}),
+        (
+            "--shading gouraud --illumination phong --samples 1",
+            {"shading": "gouraud", "illumination": "phong", "samples": 1},
+        ),
+        ("--ground --threads 1", {"ground": True}),
+        ("--wireframe --wire-color red --wire-width 2", {"wireframe": True, "wire_color": "red", "wire_width": 2}),
+        ("--cull front --encoding linear", {"cull": "front", "encoding": "linear"}),
+        ("--smooth --screen-linear", {"mesh": lambda mesh: mesh.smoothed(), "perspective_correct": False}),
+        ("--up z", {"mesh": lambda mesh: raster.load("t.obj", up="z")}),
+        ("--color red --specular 0", {"mesh": lambda mesh: mesh.with_material(raster.Material(diffuse="red"))}),
+        ("--azimuth -40 --elevation -1e1 --fov 50", {"camera": Camera.orbit(-40, -10, fov=50)}),
+        ("--eye -3 1 4 --target 0 1 0", {"camera": Camera.look_at((-3, 1, 4), (0, 1, 0))}),
+        ("--eye 0 6 0 --target 0 0 0", {"camera": Camera.look_at((0, 6, 0), (0, 0, 0), up=(0, 0, -1))}),
+        ("--background transparent", {"background": None}),
+        ("--light 1 2 3 --ambient 0.3", {"lights": [raster.AmbientLight(0.3), raster.DirectionalLight((1, 2, 3))]}),
+    ],
+)
+def test_render_is_the_library_call(command, line, options):
+    assert command(f"render t.obj -o a.png --size 48x36 {line}") == (0, "", [])
+    options = dict(options)
+    mesh = options.pop("mesh", lambda mesh: mesh)(raster.load("t.obj"))
+    scene = raster.Scene(mesh, lights=options.pop("lights", None), background=options.pop("background", "white"))
+    assert np.array_equal(read("a.png"), raster.render(scene, width=48, height=36, **options).to_image())
+
+
+def test_an_orthographic_view_keeps_proportions(command):
+    command("render t.obj -o a.npz --size 200x300 --orthographic --azimuth 0 --elevation 0 --buffers mask")
+    with np.load("a.npz") as arrays:
+        rows, columns = np.nonzero(arrays["mask"])
+    assert np.ptp(rows) == pytest.approx(2 * np.ptp(columns), abs=3)
+    assert 0 < columns.min() < columns.max() < 199
+
+
+def test_measurements(command):
+    command("render t.obj -o a.png --size 32 --show normal --depth d.png --depth-scale 50 --npz b.npz --buffers depth")
+    frame = raster.render("t.obj", width=32, height=32)
+    assert np.array_equal(read("a.png"), frame.to_image("normal"))
+    assert np.array_equal(read("d.png"), np.rint(50 * frame.depth.astype(float)))
+    with np.load("b.npz") as arrays:
+        assert np.array_equal(arrays["depth"], frame.depth)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("paint", "invalid choice"),
+        ("render t.obj", "required: -o"),
+        ("render gone.obj -o old.png", "gone.obj: No such file"),
+        ("render 'a\nb\x1b.obj' -o old.png", r"a\nb\x1b.obj"),
+        ("render photo.png -o old.png", "photo.png"),
+        ("render gone.obj -o a.xyz", "must end in"),
+        ("render gone.obj -o nowhere/a.png", "no folder nowhere"),
+        ("render gone.obj -o .", "is a folder"),
+        ("render gone.obj -o a.jpg --background transparent", "no transparency"),
+        ("render gone.obj -o old.png --depth d.jpg", "must end in .png"),
+        ("render gone.obj -o old.png --buffers depth", "needs --npz"),
+        ("render t.obj -o old.png --depth ./old.png", "two outputs"),
+        ("render t.obj -o old.png --depth d.png --depth-scale 1e6", "do not fit"),
+        ("render t.obj -o old.png --size 0x5", "width"),
+        ("render t.obj -o old.png --size 30000x30000", "past the limit"),
+        ("render t.obj -o old.png --size big", "WIDTHxHEIGHT"),
+        ("render t.obj -o old.png --fov nan", "fov"),
+        ("render t.obj -o old.png --eye 1 1 1 --azimuth 3", "give one of them"),
+        ("render t.obj -o old.png --background blurple", "blurple"),
+        ("render t.obj -o photo.png --background photo.png", "one of the inputs"),
+        ("render textured.obj -o link.png", "one of the inputs"),
+        ("compare textured.obj -o photo.png", "one of the inputs"),
+        ("compare t.obj --modes phong", "two or more"),
+        ("turntable textured.obj -o photo.png", "one of the inputs"),
+        ("turntable gone.obj -o a.mp4", "must end in"),
+        ("sheet textured.obj t.obj -o photo.png", "one of the inputs"),
+        ("sheet t.obj -o old.png --views 9999", "past the limit"),
+        ("diff photo.png link.png -o photo.png", "one of the inputs"),
+        ("diff photo.png old.png", "cannot be read as an image"),
+        ("batch . -o out --views cube", "views must be"),
+    ],
+)
+def test_a_refusal_is_one_line_and_changes_no_file(command, line, cause):
+    Path("old.png").write_text("old")
+    square().save("photo.png")
+    os.symlink("photo.png", "link.png")
+    write_model(Path("textured.obj"), before="mtllib m.mtl\nusemtl m\n")
+    Path("m.mtl").write_text("newmtl m\nmap_Kd photo.png\n")
+    before = tree(Path())
+    status, output, errors = command(line)
+    assert (status, output) == (2, "")
+    assert all(error.startswith("raster: warning: ") for error in errors[:-1])
+    assert errors[-1].startswith("raster: error: ")
+    assert cause in errors[-1]
+    assert tree(Path()) == before
+
+
+def test_a_warning_is_one_line(command):
+    write_model(Path("t.obj"), before="mtllib gone.mtl\n")
+    status, _, (line,) = command("render t.obj -o a.png --size 8")
+    assert status == 0
+    assert line.startswith("raster: warning: t.obj")
+
+
+def test_compare(command):
+    status, output, errors = command(f"compare {shlex.quote(str(SPHERE))} --size 64 --json -o s.png --scanline")
+    expected = raster.compare(SPHERE, width=64, height=64)
+    assert (status, json.loads(output), errors) == (0, expected.figures(), [])
+    assert np.array_equal(read("s.png"), expected.to_image(scanline=True))
+    status, output, errors = command("compare t.obj --size 64 --illumination lambert")
+    assert (status, errors) == (0, [])
+    assert "--smooth" in output
+
+
+def test_the_status_of_diff(command):
+    square().save("a.png")
+    square().save("same.bmp")
+    square("#c03022").save("b.png")
+    Image.new("RGB", (3, 3)).save("small.png")
+    assert command("diff a.png same.bmp") == (0, "a.png against same.bmp: no pixel differs\n", [])
+    lines = ["a.png", "b.png -o s.png", "b.png --tolerance 1", "b.png --tolerance 2", "small.png"]
+    assert [command(f"diff a.png {line}")[0] for line in lines] == [0, 1, 1, 0, 1]
+    assert json.loads(command("diff a.png b.png --json")[1])["changed"] == 64
+
+
+def test_turntable(command):
+    assert command("turntable t.obj -o f/ --frames 3 --size 32 --elevation 5") == (0, "", [])
+    frame = raster.render("t.obj", Camera.orbit(270, 5), width=32, height=32)
+    assert np.array_equal(read("f/002.png"), frame.color)
+
+
+def test_sheet(command):
+    assert command("sheet t.obj -o s.png --size 40") == (0, "", [])
+    assert np.array_equal(
+        read("s.png")[16:56, 16:56], raster.render("t.obj", Camera.orbit(0, 0), width=40, height=40).color
+    )
+    Path("bad.obj").write_text("f 1 2 3")
+    status, _, errors = command("sheet . -o s.png --size 40 --views 3")
+    assert (status, len(errors), read("s.png").shape) == (1, 1, (16 + 2 * 78, 16 + 3 * 56, 3))
+
+
+def test_batch_goes_on_and_fails_at_the_end(command):
+    Path("bad.obj").write_text("f 1 2 3")
+    status, output, (error,) = command("batch . -o out --size 16 --views axes")
+    assert (status, output) == (1, "1 rendered, 0 skipped, 1 failed\n")
+    assert "bad.obj" in error
+    Path("bad.obj").unlink()
+    assert command("batch . -o out --size 16 --views axes") == (0, "0 rendered, 1 skipped, 0 failed\n", [])
+    assert Path("out/t.obj/top.png").exists()

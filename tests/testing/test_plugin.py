@@ -1,0 +1,111 @@
+"""The plugin in a project of its own, under a pytest of its own."""
+
+import base64
+import io
+import re
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+from samples import python, read, tree
+
+from raster.testing import Golden, ImageMismatch
+from raster.testing.golden import file_name
+
+PROJECT = """
+import os, numpy as np, pytest
+
+def image(level):
+    return np.full((4, 6, 3), level + int(os.environ["SHIFT"]), np.uint8)
+
+@pytest.mark.parametrize("level", range(5), ids=["a", "A", "../a", "..\\\\a", "<script>alert(1)</script>"])
+def test_named(raster_golden, level):
+    raster_golden(image(level))
+
+class TestOne:
+    def test_same(self, raster_golden):
+        raster_golden(image(10))
+        raster_golden(image(11))
+        raster_golden(image(12) / 7, "depth")
+
+class TestOther:
+    def test_same(self, raster_golden):
+        raster_golden(image(20), tolerance=2)
+"""
+
+
+def run(folder, *options, shift=0):
+    process = python(
+        *("-m", "pytest", "-q", "-p", "raster.testing.plugin", "-p", "no:cacheprovider", *options),
+        cwd=folder,
+        env={"SHIFT": str(shift), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": ""},
+    )
+    return "".join(process.communicate(timeout=120))
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.text, self.images = set(), "", []
+        self.feed(path.read_text())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        if tag == "img":
+            data = dict(attributes)["src"].removeprefix("data:image/png;base64,")
+            self.images.append(read(io.BytesIO(base64.b64decode(data))))
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_from_missing_to_updated_to_failing_to_passing(tmp_path):
+    (tmp_path / "test_x.py").write_text(PROJECT)
+    golden, report = tmp_path / "golden" / "test_x", tmp_path / "raster-report"
+    assert re.search(r"no golden image.*--raster-update.*7 failed", run(tmp_path), re.S)
+    assert not golden.exists()
+
+    assert re.search(r"(wrote .*\n){9}7 passed", run(tmp_path, "--raster-update"))
+    before = tree(golden)
+    assert len({name.lower() for name in before}) == 9
+    assert {"test_named[a].png", "TestOne.test_same.2.png", "TestOne.test_same.depth.npy"} < set(before)
+
+    assert "6 failed, 1 passed" in run(tmp_path, "-p", "xdist.plugin", "-n", "2", shift=2)
+    page = Page(report / "raster-report.html")
+    assert "script" not in page.tags
+    assert "test_x.py::test_named[<script>alert(1)</script>]" in page.text
+    assert len(page.images) == len(list(report.glob("*.png"))) == 18
+    assert [image[0, 0, 0] for image in page.images[:2]] == [10, 12]
+
+    (report / "mine.png").write_text("not the plugin's")
+    assert "7 passed" in run(tmp_path)
+    assert set(tree(report)) == {".gitignore", "mine.png"}
+    assert tree(golden) == before
+
+
+def test_nothing_heavy_is_imported_until_it_is_used(tmp_path):
+    (tmp_path / "test_x.py").write_text(
+        "import sys\ndef test(): assert not {'numpy', 'PIL', 'raster.testing.golden'} & set(sys.modules)"
+    )
+    assert "1 passed" in run(tmp_path)
+    assert not (tmp_path / "raster-report").exists()
+
+
+def test_update_replaces_only_what_fails(tmp_path):
+    def updated(level, **options):
+        golden = Golden(tmp_path, "test", update=True)
+        golden(np.full((2, 2), level, np.uint16), **options)
+        return len(golden.written)
+
+    assert [updated(1000), updated(1000), updated(1001, tolerance=1), updated(1001)] == [1, 0, 0, 1]
+    with pytest.raises(ImageMismatch, match="largest error is 1,"):
+        Golden(tmp_path, "test", update=False)(np.full((2, 2), 1000, np.uint16))
+    (tmp_path / "test.png").write_text("damaged")
+    assert updated(1001) == 1
+
+
+def test_file_names_are_safe_and_distinct():
+    texts = ["a/b", "a_b", "a:b", "A_b", "..", "-rf", "é", "è", "x" * 300, "x" * 301, "a\nb", "\udc80"]
+    names = [file_name(text) for text in texts]
+    assert len({name.lower() for name in names}) == len(texts)
+    assert all(re.fullmatch(r"\w[\w.~-]{0,110}", name, re.ASCII) for name in names)
