@@ -103,8 +103,6 @@ def against_peer(scratch, python):
         time_peer = seconds(theirs, *commands)
         check(output, theirs)
         print(f"{name}: {time_peer:.2f} s, {time_peer / time_ours:.1f}x as long")
-    sizes = [statistics.mean(path.stat().st_size for path in top.rglob("*.png")) for top in (output, theirs)]
-    print("a PNG takes {:,.0f} bytes, and {:,.0f} from Pillow's fastest".format(*sizes))
 
 
 def workers(scratch):

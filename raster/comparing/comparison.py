@@ -60,7 +60,7 @@ class Comparison:
     def to_image(self, *, scanline: int | bool | None = None) -> "Image":
         """The sheet: the pictures, heat maps with their scale, a zoom on the place that differs most, and figures.
 
-        `scanline` adds a plot of each picture's intensity along that row; True is the row of the largest error.
+        `scanline` adds a plot of each picture's intensity along that row; True is the row through that place.
         """
         from PIL import Image
 
@@ -74,11 +74,9 @@ class Comparison:
     def _sheet(self, scanline: int | bool | None = None) -> NDArray[np.uint8]:
         from raster.comparing import sheet
 
-        if isinstance(scanline, bool | None):
-            height = len(self.difference)
-            row = None if not scanline else self._furthest.worst[1] if self.changed else height // 2
-        else:
-            row = checks.integer("scanline", scanline, 0, len(self.difference) - 1)
+        if not isinstance(scanline, bool | None):
+            scanline = checks.integer("scanline", scanline, 0, len(self.difference) - 1)
+        row = None if scanline is False else scanline
         return sheet.draw(self._pictures, self.differences, self.difference, self.note, row)
 
     def _repr_png_(self) -> bytes:

@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw
 from raster.frame.board import FAINT, PAPER, RULE, Board
 
 HEIGHT = 280  # with the title and the axes
-INKS = ("#009e73", "#cc79a7", "#e69f00", "#d55e00", "#0072b2")  # Okabe and Ito's, which the colour-blind can tell apart
+INKS = ("#e69f00", "#cc79a7", "#009e73", "#d55e00", "#0072b2")  # Okabe and Ito's, which the colour-blind can tell apart
 LUMA = (0.2126, 0.7152, 0.0722)  # Rec. 709
 FINE = 3  # curves are drawn this many times larger and averaged down
 MARGIN = 4  # columns of background on each side of the subject

@@ -31,7 +31,7 @@ def draw(
     differences: dict[str, Difference],
     furthest: NDArray[Any],
     note: str | None,
-    scanline: int | None,
+    scanline: int | bool | None,
 ) -> NDArray[np.uint8]:
     """Two pictures stand in a row with their heat map. More have theirs in a second row. Zooms repeat the rows."""
     shown = dict(zip(pictures, viewable(*pictures.values()), strict=True))
@@ -49,6 +49,9 @@ def draw(
     across, down = max(NARROWEST, -(-width // shrink) * grow), -(-height // shrink) * grow
     zoom = ZOOM * grow
     window = _window(furthest, across // zoom, max(1, min(down, across * 2 // 3) // zoom)) if furthest.any() else None
+    if scanline is True:
+        x0, y0, x1, y1 = window or (0, height // 2, width, height)
+        scanline = y0 + int(furthest[y0:y1, x0:x1].max(axis=1).argmax())
     zoomed_down = 0 if window is None else (window[3] - window[1]) * zoom + TITLE + GAP
 
     whole = columns * (across + GAP) - GAP
