@@ -1,6 +1,7 @@
 """`raster.load` beside tinyobjloader, on OBJ files of 40 MB that this script writes: python benchmarks/load.py
 
-Both give NumPy-ready triangles in this process, turn about, and each figure is the median of its rounds.
+The two take turns in one process, and each figure is the median of its rounds. tinyobjloader is timed for parsing
+and triangulating alone, without handing its arrays to Python.
 """
 
 import argparse
@@ -52,8 +53,8 @@ def load_peer(path):
 
 
 def check(mesh, reader):
-    vertices = reader.GetAttrib().numpy_vertices().reshape(-1, 3)
-    faces = reader.GetShapes()[0].mesh.numpy_indices()[::3].reshape(-1, 3)
+    vertices = np.reshape(reader.GetAttrib().vertices, (-1, 3))  # its numpy_ methods are wrong under NumPy 2
+    faces = np.reshape([index.vertex_index for index in reader.GetShapes()[0].mesh.indices], (-1, 3))
     np.testing.assert_allclose(mesh.vertices, vertices, rtol=1e-6, atol=1e-9)
     assert mesh.faces.shape == faces.shape
     if mesh._geometry.diagonals is None:  # the two may cut a quad differently

@@ -23,11 +23,19 @@ cdef inline bint is_digit(uint8_t c) noexcept:
 
 
 cdef inline Text read_digits(Text p, uint64_t* value) noexcept:
-    """Append digits to `value`, which wraps after 19 of them."""
-    cdef uint64_t total = value[0]
-    while is_digit(p[0]):
-        total = 10 * total + <uint8_t> (p[0] - c'0')
-        p += 1
+    """Append digits to `value`, which wraps after 19 of them. Pairs halve the chain of dependent products."""
+    cdef uint64_t first, second, total = value[0]
+    while True:
+        first = <uint64_t> p[0] - c'0'
+        if first > 9:
+            break
+        second = <uint64_t> p[1] - c'0'
+        if second > 9:
+            total = 10 * total + first
+            p += 1
+            break
+        total = 100 * total + (10 * first + second)
+        p += 2
     value[0] = total
     return p
 
@@ -50,7 +58,7 @@ cdef inline Text read_decimal(Text p, double* value) except NULL:
         mark = end + 1 + (end[1] == c'-' or end[1] == c'+')
         if is_digit(mark[0]):
             end = read_digits(mark, &written)
-            written = written if end - mark < 10 else 1000000000
+            written = written if end - mark < 10 else 1000000000  # which leaves it to Python
             exponent += -<int64_t> written if (mark - 1)[0] == c'-' else <int64_t> written
     cdef double size
     if digits <= 15 and -22 <= exponent <= 0:  # both operands are exact, so the one rounding is the right one (Clinger)

@@ -15,7 +15,7 @@ from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint64_t
 from libc.stdlib cimport free, realloc
 from libc.string cimport memset
 
-from decimals cimport Text, read_decimal, read_digits
+from decimals cimport Text, is_digit, read_decimal, read_digits
 from points cimport Point, plargest, point, punit
 
 from raster import limits
@@ -96,12 +96,13 @@ cdef inline Text after_line_end(Text p) noexcept:
 cdef inline Text read_index(Text p, int64_t count, int32_t* index) noexcept:
     """An index from 1, or back from `count`. `index` is left as it is if there is none."""
     cdef uint64_t number = 0
-    cdef Text first = p + (p[0] == c'-' or p[0] == c'+')
-    cdef Text end = read_digits(first, &number)
-    if end == first:
-        return p
-    number = count - number if p[0] == c'-' else number - 1
-    index[0] = <int32_t> number if number < INT32_MAX and end - first < 19 else BROKEN
+    cdef Text end = read_digits(p, &number)
+    if end == p:
+        if (p[0] != c'-' and p[0] != c'+') or not is_digit(p[1]):
+            return p
+        end = read_digits(p + 1, &number)
+        number = count + 1 - number if p[0] == c'-' and number else number
+    index[0] = <int32_t> (number - 1) if number - 1 < INT32_MAX and end - p < 19 else BROKEN
     return end
 
 
@@ -186,18 +187,23 @@ cdef class Scanner:
         cdef Text end
         cdef int found = 0
         while True:
-            p = self.skip_blanks(p)
-            if ends_statement(p[0]):
-                count[0] = min(found, MOST_NUMBERS)
-                return p
+            if p[0] == c' ' and c'-' <= p[1] <= c'9':
+                p += 1
+            else:
+                p = self.skip_blanks(p)
+                if ends_statement(p[0]):
+                    count[0] = min(found, MOST_NUMBERS)
+                    return p
             found = min(found, MOST_NUMBERS)
             end = read_decimal(p, numbers + found)
-            end += end != p and end[0] == c','  # as in "v 1.0, 2.0, 3.0"
             if end == p or not ends_word(end[0]):
-                numbers[found] = NAN
+                if end == p or end[0] != c',' or not ends_word(end[1]):  # "v 1.0, 2.0, 3.0" is good
+                    numbers[found] = NAN
                 end = p + 1
                 while not ends_word(end[0]):
                     end += 1
+            elif end[0] == c'#' and (end - 1)[0] in b".,":  # Microsoft's 1.#INF and 1.#QNAN
+                numbers[found] = NAN
             p = end
             found += 1
 
@@ -257,9 +263,12 @@ cdef class Scanner:
         cdef Text start
         self.lines.add_index(<int32_t> min(self.line, INT32_MAX))
         while True:
-            start = p = self.skip_blanks(p)
-            if ends_statement(p[0]):
-                break
+            if p[0] == c' ' and is_digit(p[1]):
+                start = p = p + 1
+            else:
+                start = p = self.skip_blanks(p)
+                if ends_statement(p[0]):
+                    break
             vertex, uv, normal = BROKEN, ABSENT, ABSENT
             p = read_index(p, self.vertex_count, &vertex)
             if p[0] == c'/':

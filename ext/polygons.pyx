@@ -212,10 +212,10 @@ cdef class Clipper:
         return backward > 1e-4 * forward + 4.0 * GRID  # more than rounding to the grid explains
 
     cdef inline bint is_ear(self, Candidate ear) noexcept:
-        cdef const Corner* corners = self.tree.corners
+        cdef const Corner* ring = self.tree.corners
         if self.tree.visits > <int64_t> VISITS_PER_CORNER * self.size:
             return False
-        return not blocked(&self.tree, 1, 0, self.size, corners + ear.previous, corners + ear.corner, corners + ear.next)
+        return not blocked(&self.tree, 1, 0, self.size, ring + ear.previous, ring + ear.corner, ring + ear.next)
 
 
 def triangulate(positions, corners, const int32_t[::1] sizes):

@@ -35,7 +35,8 @@ class Document:
         for extension in COMPRESSIONS:
             if extension in self.json.get("extensionsRequired", ()):
                 raise RasterError(f"{place(path)} needs {extension}: export it without compression")
-        self._buffers: list[bytes] = [self._buffer(entry["uri"]) if "uri" in entry else chunk for entry in self.all("buffers")]
+        buffers = self.all("buffers")
+        self._buffers: list[bytes] = [self._buffer(entry["uri"]) if "uri" in entry else chunk for entry in buffers]
 
     def all(self, kind: str) -> list[Json]:
         return list(self.json.get(kind, ()))

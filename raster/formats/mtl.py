@@ -80,7 +80,7 @@ def _statements(path: str) -> Iterator[tuple[int, str, str]]:
 
 def _names_a_folder(line: str) -> bool:
     """Exporters write `map_Kd C:\\maps\\` for a map with no image, and the next line is not part of it."""
-    return line[-2:-1].strip() != "" and text.keyword_and_rest(line)[0] in MAPS
+    return "\\" in line.split()[-1][:-1] and text.keyword_and_rest(line)[0] in MAPS
 
 
 def _number(word: str) -> float | None:

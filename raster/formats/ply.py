@@ -2,6 +2,9 @@
 
 import io
 import re
+import struct
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -20,6 +23,10 @@ from raster.scene.mesh import Mesh
 
 COLOR_NAMES = ("red green blue", "diffuse_red diffuse_green diffuse_blue", "r g b")
 UV_NAMES = ("s t", "u v", "texture_u texture_v")
+STRUCT_CODES = {
+    **dict(zip(("char", "uchar", "short", "ushort", "int", "uint", "float", "double"), "bBhHiIfd", strict=True)),
+    **dict(zip(("int8", "uint8", "int16", "uint16", "int32", "uint32", "float32", "float64"), "bBhHiIfd", strict=True)),
+}
 
 
 def read_model(path: str, assets: Assets, report: Report) -> Mesh:
@@ -66,19 +73,50 @@ def _load(path: str) -> tuple[dict[str, Any], list[str]]:
         )
     lines = [line.strip() for line in header.split("\n")]
     textures = [match[1] for line in lines if (match := re.fullmatch(r"(?i)comment\s+texturefile\s+(.+)", line))]
-    header = "".join(f"{line}\n" for line in lines if line and not line.startswith(("comment", "obj_info")))
-    if not header.lower().startswith("ply\n") or not header.endswith("end_header\n"):
+    lines = [line for line in lines if line and not line.startswith(("comment", "obj_info"))]
+    if len(lines) < 3 or lines[0].lower() != "ply" or lines[-1] != "end_header":
         raise RasterError(f"{place(path)} is not a PLY file: it has no header from `ply` to `end_header`")
-    try:
-        loaded = ply.load_ply(io.BytesIO(header.encode("ascii", "replace") + body), fix_texture=False)
-    except ValueError as error:
-        if "unexpected length" not in str(error):
-            raise
-        raise RasterError(
-            f"{place(path)} is cut short, or mixes polygons of several sizes, which trimesh reads only from text: "
-            "export it triangulated or as ASCII"
-        ) from None
-    return loaded["metadata"]["_ply_raw"], textures
+    if binary:
+        with suppress(ValueError):
+            return _elements(lines, body), textures
+        try:
+            body = "\n".join(_as_text(lines, body)).encode()
+        except struct.error:
+            raise RasterError(f"{place(path)} is cut short") from None
+        lines[1] = "format ascii 1.0"
+    return _elements(lines, body), textures
+
+
+def _elements(header: list[str], body: bytes) -> dict[str, Any]:
+    """Under other names than `vertex` and `face`, trimesh only decodes them."""
+    renamed = "".join(re.sub(r"^element\s+", "element _", line) + "\n" for line in header)
+    raw = ply.load_ply(io.BytesIO(renamed.encode("ascii", "replace") + body))["metadata"]["_ply_raw"]
+    for element in raw.values():
+        records = element.get("data")
+        for name in records.dtype.names if isinstance(records, np.ndarray) else ():
+            if records[name].dtype.names and (records[name]["f0"] != records[name]["f0"][:1]).any():
+                raise ValueError("lists of several lengths")
+    return {name[1:]: element for name, element in raw.items()}
+
+
+def _as_text(header: list[str], body: bytes) -> Iterator[str]:
+    """The rows of a binary file. trimesh takes lists of several lengths, such as Blender's faces, only as text."""
+    order, offset = ">" if "big" in header[1] else "<", 0
+    elements: list[tuple[int, list[list[str]]]] = []
+    for keyword, *words in map(str.split, header):
+        if keyword == "element":
+            elements.append((int(words[1]), []))
+        elif keyword == "property":
+            elements[-1][1].append([STRUCT_CODES[kind] for kind in words[:-1] if kind != "list"])
+    for count, properties in elements:
+        for _ in range(count if properties else 0):
+            row: list[float] = []
+            for codes in properties:  # a list has two: its length's, and its items'
+                for step, code in enumerate(codes):
+                    layout = f"{order}{row[-1] if step else 1}{code}"
+                    row += struct.unpack_from(layout, body, offset)
+                    offset += struct.calcsize(layout)
+            yield " ".join(map(repr, row))
 
 
 class _Element:

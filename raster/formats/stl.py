@@ -31,10 +31,11 @@ def read_model(path: str, assets: Assets, report: Report) -> Mesh:
 
 def _load(path: str, report: Report) -> dict[str, Any]:
     with open(path, "rb") as file:
-        header = file.read(HEADER)
-        declared, held = int.from_bytes(header[-4:], "little"), (file.seek(0, io.SEEK_END) - HEADER) // FACET
-        # A binary header may begin with "solid" too, but the count in it has a zero byte or else fits the size.
-        if held >= 0 and not header.startswith((b"\xff\xfe", b"\xfe\xff")) and (b"\0" in header or declared == held):
+        start = file.read(HEADER + FACET)
+        declared = int.from_bytes(start[HEADER - 4 : HEADER], "little")
+        held = (file.seek(0, io.SEEK_END) - HEADER) // FACET
+        # A binary file may begin with "solid" too, but it has a zero byte by now, or else a count that fits its size.
+        if held >= 0 and not start.startswith((b"\xff\xfe", b"\xfe\xff")) and (b"\0" in start or declared == held):
             count = min(declared or held, held)
             check_totals(place(path), 0, count)
             if count < declared:
@@ -43,8 +44,9 @@ def _load(path: str, report: Report) -> dict[str, Any]:
             data = bytes(HEADER - 4) + count.to_bytes(4, "little") + file.read(count * FACET)
             return dict(stl.load_stl_binary(io.BytesIO(data)))
     # trimesh goes by the keywords wherever they stand, even in a solid's name.
-    rows = re.findall(r"^[ \t]*(vertex[ \t].*)", text.whole(path).lower().replace(",", "."), re.MULTILINE)
-    if len(rows) % 3:
+    content = text.whole(path).lower().replace(",", ".")
+    rows = re.findall(r"^[ \t]*(vertex[ \t].*)\n", content, re.MULTILINE)
+    if rows and (len(rows) % 3 or "endsolid" not in content[content.rindex(rows[-1]) :]):
         report.note("the file is cut short, and faces are missing")
     return dict(stl.load_stl_ascii(io.StringIO("\n".join(["solid", *rows[: len(rows) // 3 * 3], "endsolid"]))))
 

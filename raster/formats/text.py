@@ -11,6 +11,7 @@ from raster.formats.report import place
 
 BLOCK = 1 << 18  # bytes read at once: they stay in cache from the read to the scan
 ERRORS = "surrogateescape"  # stray bytes keep names distinct, and open the file that they spell
+LFS_POINTER = "version https://git-lfs"
 
 # Up to the last line end that no backslash continues. A final CR may be half of a CRLF.
 _WHOLE_STATEMENTS = re.compile(r".*[^\\ \t\f\v\r\n][ \t\f\v]*(?:\r?\n|\r(?=[^\r\n])|\r\r(?=[^\n]))", re.DOTALL)
@@ -46,7 +47,10 @@ def _decoded(path: str) -> Iterator[str]:
             for number, text in enumerate(texts):
                 if number == 0 and "\0" in text[:1024].rstrip("\0\r\n"):
                     raise RasterError(f"{place(path)} is not text: it is binary, or UTF-16 with no byte order mark")
-                yield text.replace("\ufeff", "")  # files that were joined have a mark at each seam
+                if number == 0 and text.startswith(LFS_POINTER):
+                    raise RasterError(f"{place(path)} is only a Git LFS pointer: `git lfs pull` fetches the file")
+                # Joined files have a mark at each seam, and text from a web page has no-break spaces.
+                yield text if text.isascii() else text.replace("\ufeff", "").replace("\xa0", " ")
         except UnicodeDecodeError as error:
             raise RasterError(f"{place(path)} is not valid {error.encoding}: {error.reason}") from None
 
