@@ -6,7 +6,7 @@ from binning cimport bin_faces, bin_size
 from buffers cimport reserve
 from layers cimport fill_solid_parts, paint_layers
 from measure cimport measure_band, write_shadow_map
-from pipeline cimport BAND_ROWS, MAX_SAMPLES, Band, Group, Pass, Record, Scratch
+from pipeline cimport BAND_ROWS, MAX_SAMPLES, Band, Group, Pass, Record, Scratch, Span
 from samples cimport batch_size, paint_band
 from scan cimport clear_band, clear_samples, scan_faces
 from vector cimport LANES
@@ -34,7 +34,8 @@ cdef inline bint open_band(const Pass* job, int number, int faces, Band* band) n
         return True
     cdef size_t shadows = job.shading.lamp_count if job.shading.shadows else 0
     return (
-        reserve(&scratch.groups, groups * sizeof(Group)) != NULL
+        reserve(&scratch.groups, 2 * groups * sizeof(Group)) != NULL
+        and reserve(&scratch.spans, groups * sizeof(Span)) != NULL
         and reserve(&scratch.visibility, groups * shadows * LANES * sizeof(float)) != NULL
     )
 

@@ -1,16 +1,17 @@
-# Interpolation across a triangle: corner weights, then intensities, normals and positions at pixel centres.
+# Interpolation across spans: corner weights, then intensities, normals and positions at pixel centres.
 #
-# In: a Group's records and pixels. Out: its other fields.
+# In: a Batch's records and pixels. Out: its groups' weights, and their colour or their geometry.
 # A value is a + b1·(b − a) + b2·(c − a), so one that is the same at all three corners comes out exactly.
-# A uniform group loads its triangle once instead of once a lane; the arithmetic is the same.
+# A span loads its triangle once, and any other group once a lane; the arithmetic is the same.
 
 from libc.stdint cimport int32_t
 
-from pipeline cimport FLIPPED, PROJECTED, TAG_BITS, Group, Pass, Record
+from pipeline cimport FLIPPED, PROJECTED, TAG_BITS, Batch, Group, Pass, Record, Span
 from points cimport Point
+from scene_view cimport MaterialView
 from vector cimport (
-    LANES, V3, Quad, bits, choose, clamp, from_bits, gather, ieq, isplat, plus, scaled, shift_left, specialised, splat,
-    spread, unit, v3, vf, vi, vmax,
+    LANES, V3, Quad, bits, choose, clamp, from_bits, gather, ieq, isplat, lane_numbers, length, minus, plus,
+    scaled, shift_left, specialised, splat, spread, to_float, unit, v3, vf, vi, vmax, xyz,
 )
 
 
@@ -18,106 +19,186 @@ cdef struct Planes:
     Quad nearness, u, v  # the three rows of a Record
 
 
-cdef struct Rays:  # the View, ready in every lane
-    V3 per_x, per_y, first, to_eye
+cdef struct Source:
+    # Where a corner's value is: row index[face, corner], or without an index the face's own row.
+    const int32_t* index
+    const float* values
+    Py_ssize_t stride
+    int flipped_rows  # further on, for a face that is seen from its other side
 
 
-cdef inline V3 spread_point(Point p) noexcept nogil:
-    return v3(splat(p.x), splat(p.y), splat(p.z))
+cdef struct Corners:
+    V3 first, to_second, to_third
 
 
-cdef inline Rays view_rays(const Pass* job) noexcept nogil:
-    cdef Rays rays
-    rays.per_x, rays.per_y = spread_point(job.view.ray_x), spread_point(job.view.ray_y)
-    rays.first, rays.to_eye = spread_point(job.view.ray_0), spread_point(job.view.to_eye)
-    return rays
+cdef inline Source vertex_source(const int32_t* index, const float* values) noexcept nogil:
+    return Source(index, values, 4, 0)
 
 
-cdef inline specialised load_planes(const Record* records, const Group* group, bint uniform, Planes* p) noexcept nogil:
-    cdef const int32_t* ids = <const int32_t*> &group.record
-    if uniform:
-        p.nearness, p.u, p.v = spread(&records[ids[0]].nearness), spread(&records[ids[0]].u), spread(&records[ids[0]].v)
-    else:
-        p.nearness, p.u, p.v = gather(&records.nearness, ids, 12), gather(&records.u, ids, 12), gather(&records.v, ids, 12)
+cdef inline Source light_source(const Pass* job, int term) noexcept nogil:
+    """One term of the light that Python worked out: at the corners under Gouraud, and once a face under flat."""
+    return Source(job.lit_index, job.shading.lit + 4 * term, 4 * job.shading.lit_terms, job.lit_count)
 
 
-cdef inline vf plane_at(Quad plane, vf dx, vf dy) noexcept nogil:
-    return (plane.x + plane.z * dy) + plane.y * dx
-
-
-cdef inline specialised find_weights(const Pass* job, const Record* records, Group* group, bint uniform) noexcept nogil:
-    """Set `tag`, `b1`, `b2` and `w`. Without perspective, `w` is the nearness."""
-    cdef Planes p
-    load_planes(records, group, uniform, &p)
-    cdef vf dx = group.x - p.nearness.w, dy = group.y - p.u.w
-    cdef vf w = plane_at(p.nearness, dx, dy), b1 = plane_at(p.u, dx, dy), b2 = plane_at(p.v, dx, dy), factor
-    cdef float back = job.view.back
-    if job.view.perspective:
-        w = splat(1) / vmax(w + splat(back), splat(back * <float> 0.5))
-        factor = w if job.projected else choose(ieq(bits(p.v.w) & <int> PROJECTED, isplat(0)), splat(1), w)
-        b1, b2 = b1 * factor, b2 * factor
-    # When only an off-centre sample is covered, the centre lies outside the triangle, and far outside a sliver.
-    group.b1, group.b2, group.w, group.tag = clamp(b1, -2, 3), clamp(b2, -2, 3), w, bits(p.v.w)
+cdef inline Quad material_row(const Pass* job, const Group* group, const float* row) noexcept nogil:
+    """Each lane's own copy of four floats of the first material."""
+    if job.scene.face_material:
+        return gather(row, <const int32_t*> &group.material, sizeof(MaterialView) // sizeof(float))
+    return spread(row)
 
 
 cdef inline int32_t tag_of(const Record* records, const Group* group, int i) noexcept nogil:
     return records[(<const int32_t*> &group.record)[i]].tag
 
 
-cdef inline specialised blend(
-    const Record* records, const Group* group, bint uniform, const int32_t* index, int side_rows, const float* values,
-    Py_ssize_t stride, V3* out,
+cdef inline specialised load_planes(const Record* records, const vi* lanes, bint uniform, Planes* p) noexcept nogil:
+    cdef const int32_t* ids = <const int32_t*> lanes
+    if uniform:
+        records += ids[0]
+        p.nearness, p.u, p.v = spread(&records.nearness), spread(&records.u), spread(&records.v)
+    else:
+        p.nearness = gather(&records.nearness, ids, 12)
+        p.u, p.v = gather(&records.u, ids, 12), gather(&records.v, ids, 12)
+
+
+cdef inline specialised load_corners(
+    const Record* records, const vi* lanes, bint uniform, const Source* source, Corners* out
 ) noexcept nogil:
-    """Interpolate rows of `values`: row index[face, corner], plus `side_rows` on a flipped face."""
     cdef int32_t rows[3][LANES]
-    cdef Quad corners[3]
+    cdef V3 values[3]
+    cdef Py_ssize_t face
     cdef int32_t tag
     cdef int i, k
     for i in range(1 if uniform else LANES):
-        tag = tag_of(records, group, i)
+        tag = records[(<const int32_t*> lanes)[i]].tag
+        face = tag >> TAG_BITS
         for k in range(3):
-            rows[k][i] = index[3 * <Py_ssize_t> (tag >> TAG_BITS) + k] + (side_rows if tag & FLIPPED else 0)
+            rows[k][i] = (source.index[3 * face + k] if source.index else face) + (
+                source.flipped_rows if tag & FLIPPED else 0
+            )
     for k in range(3):
-        corners[k] = spread(values + rows[k][0] * stride) if uniform else gather(values, rows[k], stride)
-    cdef Quad a = corners[0], b = corners[1], c = corners[2]
-    cdef vf b1 = group.b1, b2 = group.b2
-    out.x = a.x + (b1 * (b.x - a.x) + b2 * (c.x - a.x))
-    out.y = a.y + (b1 * (b.y - a.y) + b2 * (c.y - a.y))
-    out.z = a.z + (b1 * (b.z - a.z) + b2 * (c.z - a.z))
+        if uniform:
+            values[k] = xyz(spread(source.values + rows[k][0] * source.stride))
+        else:
+            values[k] = xyz(gather(source.values, rows[k], source.stride))
+    out.first, out.to_second, out.to_third = values[0], minus(values[1], values[0]), minus(values[2], values[0])
 
 
-cdef inline specialised intensity(
-    const Pass* job, const Record* records, const Group* group, bint uniform, int term, V3* out
-) noexcept nogil:
-    """One term of the light that Python worked out: at the corners under Gouraud, and once a face under flat."""
-    cdef const float* values = job.shading.lit + 4 * term
-    cdef Py_ssize_t stride = 4 * job.shading.lit_terms
-    cdef int32_t rows[LANES]
-    cdef Quad lit
-    cdef int i
-    if job.lit_index:
-        blend(records, group, uniform, job.lit_index, job.lit_count, values, stride, out)
-        return
-    for i in range(1 if uniform else LANES):
-        rows[i] = (tag_of(records, group, i) >> TAG_BITS) + (job.lit_count if tag_of(records, group, i) & FLIPPED else 0)
-    lit = spread(values + rows[0] * stride) if uniform else gather(values, rows, stride)
-    out.x, out.y, out.z = lit.x, lit.y, lit.z
+cdef inline V3 mixed(const Corners* corners, vf b1, vf b2) noexcept nogil:
+    return plus(corners.first, plus(scaled(corners.to_second, b1), scaled(corners.to_third, b2)))
 
 
-cdef inline specialised find_normal(const Pass* job, const Record* records, Group* group, bint uniform) noexcept nogil:
-    """Not yet of unit length, nor turned to the eye's side: `find_geometry` does both."""
-    blend(records, group, uniform, job.scene.normal_index, 0, job.scene.normals, 4, &group.normal)
-
-
-cdef inline specialised find_geometry(const Pass* job, const Rays* rays, Group* group) noexcept nogil:
-    """Finish `normal`, and set `position` and `to_eye`. A position taken from depth is precise on any size of face."""
-    cdef V3 n = unit(group.normal)
-    cdef vi sign = shift_left(group.tag & <int> FLIPPED, 30)
-    group.normal = v3(from_bits(bits(n.x) ^ sign), from_bits(bits(n.y) ^ sign), from_bits(bits(n.z) ^ sign))
-    cdef V3 ray = plus(plus(rays.first, scaled(rays.per_y, group.y)), scaled(rays.per_x, group.x))
-    if job.view.perspective:
-        group.position = scaled(ray, group.w)
-        group.to_eye = unit(v3(-ray.x, -ray.y, -ray.z))
+cdef inline V3 blend(const Record* records, const Group* group, bint uniform, const Source* source) noexcept nogil:
+    """Another value, for a group that has its weights."""
+    cdef Corners corners
+    if uniform:
+        load_corners(records, &group.record, True, source, &corners)
     else:
-        group.position = plus(ray, scaled(rays.to_eye, clamp(group.w, -1e6, 1e6)))
-        group.to_eye = rays.to_eye
+        load_corners(records, &group.record, False, source, &corners)
+    return mixed(&corners, group.b1, group.b2)
+
+
+cdef inline vf plane_at(Quad plane, vf dx, vf dy) noexcept nogil:
+    return (plane.x + plane.z * dy) + plane.y * dx
+
+
+cdef inline V3 negated(V3 a, vi sign) noexcept nogil:
+    return v3(from_bits(bits(a.x) ^ sign), from_bits(bits(a.y) ^ sign), from_bits(bits(a.z) ^ sign))
+
+
+cdef struct Lens:
+    bint perspective, projected
+    vf back, least
+
+
+cdef inline specialised evaluate(
+    const Lens* lens, const Planes* p, const Corners* corners, vf dx, vf dy, bint normals, bint simple, Group* group
+) noexcept nogil:
+    """Set `color`, or `w` and an unfinished `normal`. Without perspective, `w` is the nearness."""
+    cdef vf w = plane_at(p.nearness, dx, dy), b1 = plane_at(p.u, dx, dy), b2 = plane_at(p.v, dx, dy), factor
+    if lens.perspective:
+        w = splat(1) / vmax(w + lens.back, lens.least)
+        factor = w if lens.projected else choose(ieq(bits(p.v.w) & <int> PROJECTED, isplat(0)), splat(1), w)
+        b1, b2 = b1 * factor, b2 * factor
+    # When only an off-centre sample is covered, the centre lies outside the triangle, and far outside a sliver.
+    b1, b2 = clamp(b1, -2, 3), clamp(b2, -2, 3)
+    if normals:
+        group.normal = mixed(corners, b1, b2)
+    else:
+        group.color = mixed(corners, b1, b2)
+    if normals or not simple:
+        group.w = w
+    if not simple:
+        group.b1, group.b2, group.tag = b1, b2, bits(p.v.w)
+
+
+cdef inline specialised interpolate_as(
+    const Pass* job, const Record* records, const Batch* batch, Source source, bint normals, bint simple, bint usual
+) noexcept nogil:
+    cdef Lens lens
+    lens.perspective, lens.projected = usual or job.view.perspective, usual or job.projected
+    lens.back, lens.least = splat(job.view.back), splat(<float> job.view.back * <float> 0.5)
+    cdef Group* group = batch.groups
+    cdef Span span
+    cdef Planes p
+    cdef Corners corners
+    cdef vi record, sign
+    cdef vf x, y, dy
+    cdef int i, _g
+    for i in range(batch.span_count):
+        span = batch.spans[i]
+        record, x, y = isplat(span.record), to_float(lane_numbers() + span.column), splat(span.row)
+        load_planes(records, &record, True, &p)
+        load_corners(records, &record, True, &source, &corners)
+        if normals:
+            sign = shift_left(bits(p.v.w) & <int> FLIPPED, 30)
+            corners.first = negated(corners.first, sign)
+            corners.to_second, corners.to_third = negated(corners.to_second, sign), negated(corners.to_third, sign)
+        dy = y - p.u.w
+        for _g in range(span.count):
+            evaluate(&lens, &p, &corners, x - p.nearness.w, dy, normals, simple, group)
+            if normals or not simple:
+                group.x, group.y = x, y
+            if not simple:
+                group.record, group.weight = record, splat(1)
+            x = x + splat(LANES)
+            group += 1
+    for _g in range(0 if batch.spans else batch.count):
+        load_planes(records, &group.record, False, &p)
+        load_corners(records, &group.record, False, &source, &corners)
+        evaluate(&lens, &p, &corners, group.x - p.nearness.w, group.y - p.u.w, normals, simple, group)
+        if normals:
+            group.normal = negated(group.normal, shift_left(bits(p.v.w) & <int> FLIPPED, 30))
+        group += 1
+
+
+cdef inline void interpolate(
+    const Pass* job, const Record* records, const Batch* batch, const Source* source, bint normals, bint simple
+) noexcept nogil:
+    """The source gives normals, which are turned to the eye's side, or else colours. See `is_simple` in shade.pxd."""
+    if not (job.projected and source.index):
+        interpolate_as(job, records, batch, source[0], normals, simple, False)
+    elif normals:
+        interpolate_as(job, records, batch, source[0], True, simple, True)
+    else:
+        interpolate_as(job, records, batch, source[0], False, simple, True)
+
+
+cdef inline V3 spread_point(Point p) noexcept nogil:
+    return v3(splat(p.x), splat(p.y), splat(p.z))
+
+
+cdef inline void find_geometry(const Pass* job, Group* group, int count) noexcept nogil:
+    """Finish `normal`, and set `position` and `to_eye`. A position taken from depth is precise on any size of face."""
+    cdef V3 first = spread_point(job.view.ray_0), to_eye = spread_point(job.view.to_eye), ray
+    cdef V3 per_x = spread_point(job.view.ray_x), per_y = spread_point(job.view.ray_y)
+    cdef bint perspective = job.view.perspective
+    cdef int _g
+    for _g in range(count):
+        group.normal = unit(group.normal)
+        ray = plus(plus(first, scaled(per_y, group.y)), scaled(per_x, group.x))
+        if perspective:
+            group.position, group.to_eye = scaled(ray, group.w), scaled(ray, splat(-1) / length(ray))
+        else:
+            group.position, group.to_eye = plus(ray, scaled(to_eye, clamp(group.w, -1e6, 1e6))), to_eye
+        group += 1

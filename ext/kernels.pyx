@@ -1,17 +1,21 @@
 """Vector kernels that NumPy code calls."""
 
 from buffers cimport address
-from lighting cimport power as lane_power
+from lighting cimport power as lane_power, whole_exponent, whole_power
 from resolve cimport Canvas, put, read_canvas
-from vector cimport LANES, groups_in, lane, load, splat, store, v3, vf
+from vector cimport LANES, groups_in, isplat, lane, load, splat, store, v3, vf
 
 
 def power(const float[::1] base, const float[:] exponent, float[::1] out):
     """out = base ** exponent, as lighting.pxd defines it."""
     cdef Py_ssize_t i, start = 0, count = base.shape[0]
     cdef bint constant = exponent.strides[0] == 0
+    cdef int whole = whole_exponent(exponent[0]) if constant and count else 0
     cdef vf exponents
     with nogil:
+        while start + LANES <= count and whole:
+            store(&out[start], whole_power(load(&base[start]), whole, isplat(-1)))
+            start += LANES
         while start + LANES <= count and (constant or exponent.strides[0] == sizeof(float)):
             exponents = splat(exponent[0]) if constant else load(&exponent[start])
             store(&out[start], lane_power(load(&base[start]), exponents))

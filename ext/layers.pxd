@@ -9,16 +9,14 @@ from libc.stdlib cimport qsort
 from boxes cimport Box, polygon_box
 from buffers cimport reserve
 from maps cimport mapped_opacity
-from pipeline cimport BAND_ROWS, MAX_SAMPLES, TAG_BITS, Band, Group, Pass, Record
+from pipeline cimport BAND_ROWS, MAX_SAMPLES, TAG_BITS, Band, Batch, Group, Pass, Record
 from points cimport Point
 from resolve cimport put
 from samples cimport batch_size
 from scan cimport Spans, key_at, walk_edges
 from scene_view cimport corner_of, material_of
 from shade cimport shade
-from vector cimport (
-    LANES, all_lanes, clamp, f4, groups_in, ieq, ilane, isplat, lane4, load, load4, min4, scatter, splat, splat4, v3,
-)
+from vector cimport LANES, clamp, f4, groups_in, lane4, load, load4, min4, scatter, splat, splat4, v3
 from vertex cimport Polygon, face_polygon
 from workers cimport DONE, OUT_OF_MEMORY, STOPPED, interrupted
 
@@ -143,19 +141,19 @@ cdef inline int collect_fragments(const Pass* job, const Band* band, int head, R
 
 cdef inline int shade_fragments(const Pass* job, const Band* band, Row* row) noexcept nogil:
     cdef Group* groups = <Group*> band.scratch.groups.data
+    cdef Batch batch = Batch(groups, 0, NULL, 0)
     cdef Group* group
     cdef const Fragment* fragment
     cdef int g, i, count, start = 0
     while start < row.count:
-        count = min(groups_in(row.count - start), batch_size(job))
+        count = batch.count = min(groups_in(row.count - start), batch_size(job))
         for g in range(count):
             group = groups + g
             for i in range(LANES):
                 fragment = row.fragments + min(start + g * LANES + i, row.count - 1)
                 (<int32_t*> &group.record)[i], (<float*> &group.x)[i] = fragment.record, fragment.x
             group.y, group.weight = splat(row.y), splat(1)
-            group.uniform = all_lanes(ieq(group.record, isplat(ilane(group.record, 0))))
-        if shade(job, band, groups, count) != DONE or interrupted(band.worker):
+        if shade(job, band, &batch) != DONE or interrupted(band.worker):
             return STOPPED
         for g in range(count):
             group = groups + g

@@ -4,10 +4,13 @@
 # Both files do the same float32 operations in the same order, and tests hold them to the same bytes.
 
 from vector cimport (
-    V3, any_lane, bits, choose, clamp, dot, from_bits, keep, le, length, lt, minus, plus, scaled, shift_left, splat,
-    splat3, to_float, vf, vi, vmax, vmin, vsqrt,
+    V3, all_lanes, any_lane, bits, choose, clamp, dot, eq, from_bits, greatest, highest_bit, ieq, isplat, keep, le,
+    length, lt, minus, plus, scaled, shift_left, splat, splat3, to_float, to_int, vf, vi, vmax, vmin, vsqrt,
 )
 
+
+cdef enum:
+    WHOLE_BITS = 10  # squaring doubles the relative error each time: 6e-5 after ten
 
 cdef enum:
     DIRECTIONAL, POINT, SPOT
@@ -36,9 +39,8 @@ cdef inline int read_lamp(Lamp* lamp, object fields) except -1:
     return 0
 
 
-cdef inline vf power(vf base, vf exponent) noexcept nogil:
-    """base ** exponent for base clamped to [0, 1] and exponent ≥ 0, to about 1e-5. Under 2⁻²⁴ it is 0."""
-    base = clamp(base, 0, 1)
+cdef inline vf real_power(vf base, vf exponent) noexcept nogil:
+    """For base in [0, 1]. Under 2⁻²⁴ it is 0."""
     # base = 2^octave · (1 + t), with 1 + t in [√½, √2). The polynomials interpolate at Chebyshev nodes.
     cdef vi octave = (bits(base) - 0x3f3504f3) >> 23
     cdef vf t = from_bits(bits(base) - shift_left(octave, 23)) - splat(1)
@@ -58,12 +60,49 @@ cdef inline vf power(vf base, vf exponent) noexcept nogil:
     return keep(counts, from_bits(bits(mantissa) + shift_left(bits(rounded), 23)))
 
 
-cdef inline vf highlight(vf alignment, vf shininess, vi lit) noexcept nogil:
-    """`power` in the lanes of `lit`, and 0 in the others."""
-    # log₂ s ≤ (s − 1)·log₂ e, so where n·(s − 1) < −17 the power is under 2⁻²⁴ and need not be worked out.
-    if not any_lane(lit & le(splat(-17), shininess * (vmax(alignment, splat(0)) - splat(1)))):
+cdef inline int whole_exponent(float exponent) noexcept nogil:
+    """The exponent if repeated squaring serves for it, and otherwise 0."""
+    return <int> exponent if 1 <= exponent < (1 << WHOLE_BITS) and <int> exponent == exponent else 0
+
+
+cdef inline vi matters(vf base, vf exponent) noexcept nogil:
+    """log₂ s ≤ (s − 1)·log₂ e, so where n·(s − 1) < −17 the power is under 2⁻²⁴."""
+    return le(splat(-17), exponent * (base - splat(1)))
+
+
+cdef inline vf whole_power(vf base, int exponent, vi wanted) noexcept nogil:
+    """`highlight` for a `whole_exponent` that every lane shares."""
+    base = clamp(base, 0, 1)
+    base = keep(wanted & matters(base, splat(exponent)), base)  # which also keeps slow denormal numbers rare
+    cdef vf result = base
+    cdef int bit = highest_bit(exponent) >> 1
+    while bit:
+        result = result * result
+        if exponent & bit:
+            result = result * base
+        bit >>= 1
+    return result
+
+
+cdef inline vf highlight(vf base, vf exponent, vi wanted) noexcept nogil:
+    """base ** exponent to about 1e-4 of itself or 2⁻²⁴, for base clamped to [0, 1]; and 0 outside `wanted`."""
+    base = clamp(base, 0, 1)
+    wanted = wanted & matters(base, exponent)
+    if not any_lane(wanted):
         return splat(0)
-    return keep(lit, power(alignment, shininess))
+    cdef vi count = to_int(clamp(exponent, 1, (1 << WHOLE_BITS) - 1)), whole = eq(to_float(count), exponent)
+    if not any_lane(whole):
+        return keep(wanted, real_power(base, exponent))
+    cdef vf result = splat(1), factor = keep(wanted, base)
+    cdef int bit = highest_bit(greatest(count))
+    while bit:
+        result = result * result * choose(ieq(count & bit, isplat(0)), splat(1), factor)
+        bit >>= 1
+    return result if all_lanes(whole) else choose(whole, result, keep(wanted, real_power(base, exponent)))
+
+
+cdef inline vf power(vf base, vf exponent) noexcept nogil:
+    return highlight(base, exponent, isplat(-1))
 
 
 cdef inline vf incident(const Lamp* lamp, V3 position, V3* to_light) noexcept nogil:

@@ -4,102 +4,151 @@
 
 from libc.stdint cimport int32_t
 
-from interpolate cimport Planes, load_planes, plane_at
-from pipeline cimport PHONG_SHADING, PROJECTED, TAG_BITS, Group, Pass, Record
-from scene_view cimport DIAGONAL, UNMAPPED, MaterialView, material_of
-from textures cimport Footprint, Tangents, bumped, face_tangents, footprint, sample
+from interpolate cimport Planes, load_planes, plane_at, tag_of
+from pipeline cimport PHONG_SHADING, PROJECTED, TAG_BITS, Batch, Group, Pass, Record
+from scene_view cimport DIAGONAL, UNMAPPED, MaterialView, TextureView, material_of
+from textures cimport Footprint, Footprints, Tangents, bumped, face_tangents, footprint, sample, sample_lanes
 from vector cimport (
-    LANES, V3, Quad, bits, choose, clamp, f4, gather, ieq, iload, isplat, istore, keep, lane4, lane_numbers, make4,
-    max4, splat, splat4, store4, vabs, vf, vi, vmax, vmin, vsqrt, xyz,
+    LANES, V3, Quad, bits, choose, clamp, f4, gather, greatest, grey, ichoose, ieq, ilane, iload, isplat, istore, keep,
+    lane4, lane_numbers, load4, make4, specialised, splat, splat4, spread, v3, vabs, vf, vi, vmax, vmin, vsqrt,
 )
 
 
-cdef inline Footprint footprint_at(const Pass* job, const Record* record, float b1, float b2, float w) noexcept nogil:
-    """b = u·w with w = 1/q, so ∂b = (∂u − b·∂q)·w."""
-    cdef float q_x = 0, q_y = 0, factor = 1
-    if record.tag & PROJECTED:
-        q_x, q_y, factor = record.nearness_x, record.nearness_y, w
-    return footprint(
-        &job.scene, record.tag >> TAG_BITS, b1, b2,
-        (record.u_x - b1 * q_x) * factor, (record.v_x - b2 * q_x) * factor,
-        (record.u_y - b1 * q_y) * factor, (record.v_y - b2 * q_y) * factor,
-    )
+cdef inline specialised find_footprints(
+    const Pass* job, const Record* records, const Group* group, bint uniform, Footprints* at
+) noexcept nogil:
+    """A weight is b = u·w with w = 1/q, so ∂b = (∂u − b·∂q)·w."""
+    cdef int32_t rows[3][LANES]
+    cdef Quad uv[3]
+    cdef Planes p
+    cdef int i, k
+    for i in range(1 if uniform else LANES):
+        for k in range(3):
+            rows[k][i] = job.scene.uv_index[3 * <Py_ssize_t> (tag_of(records, group, i) >> TAG_BITS) + k]
+    for k in range(3):
+        uv[k] = spread(job.scene.uvs + 2 * rows[k][0]) if uniform else gather(job.scene.uvs, rows[k], 2)
+    load_planes(records, &group.record, uniform, &p)
+    cdef vi projected = ~ieq(group.tag & <int> PROJECTED, isplat(0))
+    cdef vf w = choose(projected, group.w, splat(1)), b1 = group.b1, b2 = group.b2
+    cdef vf q_x = keep(projected, p.nearness.y), q_y = keep(projected, p.nearness.z)
+    cdef vf u1 = uv[1].x - uv[0].x, v1 = uv[1].y - uv[0].y, u2 = uv[2].x - uv[0].x, v2 = uv[2].y - uv[0].y
+    cdef vf b1_x = (p.u.y - b1 * q_x) * w, b2_x = (p.v.y - b2 * q_x) * w
+    cdef vf b1_y = (p.u.z - b1 * q_y) * w, b2_y = (p.v.z - b2 * q_y) * w
+    at.u, at.v = uv[0].x + (b1 * u1 + b2 * u2), uv[0].y + (b1 * v1 + b2 * v2)
+    at.du_dx, at.dv_dx = b1_x * u1 + b2_x * u2, b1_x * v1 + b2_x * v2
+    at.du_dy, at.dv_dy = b1_y * u1 + b2_y * u2, b1_y * v1 + b2_y * v2
 
 
-cdef inline V3 lanes_of(const float* rows) noexcept nogil:
-    """From LANES rows of four floats."""
+cdef inline void sample_rows(const TextureView* texture, const Footprints* at, float* rows) noexcept nogil:
+    sample_lanes(texture, at, LANES, rows)
+
+
+cdef inline Quad sampled(const TextureView* texture, const Footprints* at) noexcept nogil:
+    cdef float rows[4 * LANES]
     cdef int32_t index[LANES]
+    sample_rows(texture, at, rows)
     istore(index, lane_numbers())
-    return xyz(gather(rows, index, 4))
+    return gather(rows, index, 4)
 
 
-cdef inline void apply_maps(const Pass* job, const Record* records, Group* groups, int count) noexcept nogil:
-    cdef float tint[4 * LANES]
-    cdef float gloss[4 * LANES]
-    cdef float glow[4 * LANES]
-    cdef f4 one = splat4(1), zero = splat4(0), bent
-    cdef Group* group
-    cdef const Record* record
-    cdef const MaterialView* material
+cdef inline void color_from(const TextureView* texture, const Footprints* at, vi lanes, V3* out) noexcept nogil:
+    cdef Quad q
+    cdef vf zero = splat(0)
+    if texture:
+        q = sampled(texture, at)
+        out[0] = v3(
+            choose(lanes, vmax(q.x, zero), out.x), choose(lanes, vmax(q.y, zero), out.y),
+            choose(lanes, vmax(q.z, zero), out.z),
+        )
+
+
+cdef struct KnownTangents:
+    int face
+    Tangents tangents
+
+
+cdef inline void bump_normals(
+    const Pass* job, const TextureView* texture, const Footprints* at, vi lanes, Group* group, KnownTangents* known
+) noexcept nogil:
+    cdef float rows[4 * LANES]
     cdef float* normal
-    cdef float* scalar
-    cdef Footprint at
-    cdef Tangents tangents
-    cdef int g, i, face, tangent_face = -1
-    tangents.along_u = tangents.along_v = zero
-    for g in range(count):
-        group = groups + g
+    cdef f4 bent
+    cdef int i
+    sample_rows(texture, at, rows)
+    for i in range(LANES):
+        if ilane(lanes, i):
+            if ilane(group.tag, i) >> TAG_BITS != known.face:
+                known.face = ilane(group.tag, i) >> TAG_BITS
+                known.tangents = face_tangents(&job.scene, known.face, texture)
+            normal = <float*> &group.normal + i
+            bent = bumped(make4(normal[0], normal[LANES], normal[2 * LANES], 0), &known.tangents, load4(rows + 4 * i))
+            normal[0], normal[LANES], normal[2 * LANES] = lane4(bent, 0), lane4(bent, 1), lane4(bent, 2)
+
+
+cdef inline void apply_maps(const Pass* job, const Record* records, const Batch* batch) noexcept nogil:
+    cdef int32_t numbers[LANES]
+    cdef Group* group
+    cdef const MaterialView* material
+    cdef Footprints at
+    cdef KnownTangents known
+    cdef vi waiting, lanes
+    cdef int g, i, face, number
+    known.face, known.tangents.along_u, known.tangents.along_v = -1, splat4(0), splat4(0)
+    for g in range(batch.count):
+        group = batch.groups + g
+        group.tint = group.gloss = group.glow = grey(1)
         for i in range(LANES):
-            record = records + (<int32_t*> &group.record)[i]
-            face = record.tag >> TAG_BITS
+            face = (<const int32_t*> &group.tag)[i] >> TAG_BITS
             material = material_of(&job.scene, face)
-            store4(tint + 4 * i, one)
-            store4(gloss + 4 * i, one)
-            store4(glow + 4 * i, one)
-            if not material.mapped or job.scene.face_flags[face] & UNMAPPED or (<float*> &group.weight)[i] == 0:
-                continue
-            at = footprint_at(job, record, (<float*> &group.b1)[i], (<float*> &group.b2)[i], (<float*> &group.w)[i])
-            if material.diffuse_map:
-                store4(tint + 4 * i, max4(sample(material.diffuse_map, &at), zero))
-            if material.specular_map:
-                store4(gloss + 4 * i, max4(sample(material.specular_map, &at), zero))
-            if material.emission_map:
-                store4(glow + 4 * i, max4(sample(material.emission_map, &at), zero))
+            numbers[i] = job.scene.face_material[face] if job.scene.face_material else 0
+            if not material.mapped or job.scene.face_flags[face] & UNMAPPED:
+                numbers[i] = -1
+        waiting = iload(numbers)
+        number = greatest(waiting)
+        if number >= 0 and batch.spans:
+            find_footprints(job, records, group, True, &at)
+        elif number >= 0:
+            find_footprints(job, records, group, False, &at)
+        while number >= 0:  # each material in the group, for its own lanes
+            material, lanes = job.scene.materials + number, ieq(waiting, isplat(number))
+            color_from(material.diffuse_map, &at, lanes, &group.tint)
+            color_from(material.specular_map, &at, lanes, &group.gloss)
+            color_from(material.emission_map, &at, lanes, &group.glow)
             if material.opacity_map and job.layered:
-                (<float*> &group.opacity)[i] *= lane4(sample(material.opacity_map, &at), 3)
-            if job.shading.mode != PHONG_SHADING:
-                continue
-            if material.shininess_map:
-                scalar = <float*> &group.shininess + i
-                scalar[0] = max(scalar[0] * lane4(sample(material.shininess_map, &at), 3), <float> 1)
-            if material.normal_map:
-                if face != tangent_face:
-                    tangents, tangent_face = face_tangents(&job.scene, face, material.normal_map), face
-                normal = <float*> &group.normal + i
-                bent = make4(normal[0], normal[LANES], normal[2 * LANES], 0)
-                bent = bumped(bent, &tangents, sample(material.normal_map, &at))
-                normal[0], normal[LANES], normal[2 * LANES] = lane4(bent, 0), lane4(bent, 1), lane4(bent, 2)
-        group.tint, group.gloss, group.glow = lanes_of(tint), lanes_of(gloss), lanes_of(glow)
+                group.opacity = choose(lanes, group.opacity * sampled(material.opacity_map, &at).w, group.opacity)
+            if material.shininess_map and job.shading.mode == PHONG_SHADING:
+                group.shininess = choose(
+                    lanes, clamp(group.shininess * sampled(material.shininess_map, &at).w, 1, 1e6), group.shininess
+                )
+            if material.normal_map and job.shading.mode == PHONG_SHADING:
+                bump_normals(job, material.normal_map, &at, lanes, group, &known)
+            waiting = ichoose(lanes, isplat(-1), waiting)
+            number = greatest(waiting) if job.scene.face_material else -1
 
 
 cdef inline float mapped_opacity(const Pass* job, const Record* record, int x, int y) noexcept nogil:
     """The opacity map's value at a pixel's centre, or 1 if there is none."""
-    cdef const MaterialView* material = material_of(&job.scene, record.tag >> TAG_BITS)
-    if not material.opacity_map or job.scene.face_flags[record.tag >> TAG_BITS] & UNMAPPED:
+    cdef int face = record.tag >> TAG_BITS
+    cdef const MaterialView* material = material_of(&job.scene, face)
+    if not material.opacity_map or job.scene.face_flags[face] & UNMAPPED:
         return 1
-    cdef float dx = <float> x - record.x, dy = <float> y - record.y, w = 1, back = job.view.back
+    cdef float dx = <float> x - record.x, dy = <float> y - record.y, back = job.view.back, w = 1, q_x = 0, q_y = 0
     if record.tag & PROJECTED:
-        w = w / max((record.nearness + record.nearness_y * dy) + record.nearness_x * dx + back, back * <float> 0.5)
+        q_x, q_y = record.nearness_x, record.nearness_y
+        w = w / max((record.nearness + q_y * dy) + q_x * dx + back, back * <float> 0.5)
     cdef float b1 = ((record.u + record.u_y * dy) + record.u_x * dx) * w
     cdef float b2 = ((record.v + record.v_y * dy) + record.v_x * dx) * w
-    cdef Footprint at = footprint_at(job, record, b1, b2, w)
+    cdef Footprint at = footprint(
+        &job.scene, face, b1, b2, (record.u_x - b1 * q_x) * w, (record.v_x - b2 * q_x) * w,
+        (record.u_y - b1 * q_y) * w, (record.v_y - b2 * q_y) * w,
+    )
     return lane4(sample(material.opacity_map, &at), 3)
 
 
 cdef inline vf wire_share(const Pass* job, const Record* records, const Group* group) noexcept nogil:
     """How much of each pixel the lines along the face's edges cover. A corner's plane is 0 on the opposite edge."""
     cdef Planes p
-    load_planes(records, group, group.uniform, &p)
+    load_planes(records, &group.record, False, &p)
     cdef int32_t flags[LANES]
     cdef int i, k
     for i in range(LANES):

@@ -73,12 +73,13 @@ cdef struct Group:
     vf x, y
     vf weight  # its share of the pixel; 0 in lanes that only fill the vector
     int column, row  # of the first lane's pixel, when the lanes are neighbours
-    bint uniform  # every lane has the same record
     bint last  # no later group has the same pixels
     V3 color
     vi tag
     vf b1, b2, w  # the weights of corners 1 and 2, and the depth in perspective
     V3 position, normal, to_eye
+    V3 to_light  # these four are of the lamp in hand
+    vf strength, cosine, alignment
     V3 diffuse_sum, specular_sum
     vi material
     vf shininess, opacity
@@ -86,8 +87,19 @@ cdef struct Group:
     V3 tint, gloss, glow  # what maps and vertex colours make of the diffuse, specular and emitted light
 
 
+cdef struct Span:  # whole groups, side by side in one row, whose every sample has one record
+    int record, column, row, count
+
+
+cdef struct Batch:
+    Group* groups
+    int count
+    Span* spans  # the groups, in order; or NULL if each group has its own records, pixels and weights
+    int span_count
+
+
 cdef struct Scratch:  # one worker's memory, kept between frames
-    Buffer samples, faces, records, groups, visibility, runs, fragments, heads, order
+    Buffer samples, faces, records, groups, spans, visibility, runs, fragments, heads, order
     size_t clean_samples  # how many keys and ids `samples` is known to hold cleared
 
 
@@ -96,6 +108,7 @@ cdef struct Shading:
     float ambient[3]
     int lamp_count
     const Lamp* lamps
+    bint grey  # every lamp is, so one channel of the sums serves for all three
     const ShadowMaps* shadows  # (lamp_count,), or NULL
     float ceiling  # of a sample, before averaging
     # Flat and Gouraud: light from Python as (2 sides, lit_count, lit_terms, 4). One term is the whole colour. More

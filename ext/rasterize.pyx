@@ -10,12 +10,12 @@ from bands cimport draw_band
 from binning cimport bin_chunk
 from buffers cimport Buffer, address, reserve
 from ground cimport ground_veil
+from interpolate cimport material_row
 from lighting cimport Lamp, read_lamp
 from lit_points cimport describe_points, list_marked
 from pipeline cimport BAND_ROWS, FLAT, MAX_CHUNK, SUBPIXEL, WIREFRAME, Chunk, Group, Pass, Scratch, ScreenVertex
 from resolve cimport read_canvas
 from scene_view cimport AGAINST, scene_view
-from shade cimport material_row
 from shadows cimport ShadowMaps, read_shadow_maps
 from vector cimport LANES, groups_in, lane, make4, store4
 from vertex cimport transform_vertices
@@ -98,7 +98,7 @@ cdef class Rasterizer:
         for i in range(self.scratch.size // sizeof(Scratch)):
             scratch = <Scratch*> self.scratch.data + i
             release([scratch.samples, scratch.faces, scratch.records, scratch.groups, scratch.visibility], 5)
-            release([scratch.runs, scratch.fragments, scratch.heads, scratch.order], 4)
+            release([scratch.spans, scratch.runs, scratch.fragments, scratch.heads, scratch.order], 5)
         release([self.screen, self.chunks, self.scratch, self.marks, self.lit, self.lamps, self.shadows], 7)
 
     def begin(self, scene, view, int samples, int cull, bint perspective_correct, int shading, int threads, left_out):
@@ -176,6 +176,7 @@ cdef class Rasterizer:
         job.shading.lamps = <Lamp*> claim(&self.lamps, count * sizeof(Lamp))
         for i in range(count):
             read_lamp(<Lamp*> self.lamps.data + i, lamps[i])
+        job.shading.grey = all([lamp.color[0] == lamp.color[1] == lamp.color[2] for lamp in lamps])
         job.shading.shadows = NULL
         if shadows is not None:
             job.shading.shadows = <ShadowMaps*> claim(&self.shadows, count * sizeof(ShadowMaps))
@@ -196,7 +197,7 @@ cdef class Rasterizer:
         job.painting, job.shading.model, job.shading.ceiling, job.shading.wire_width = True, model, ceiling, wire_width
         job.shading.wire_color[0], job.shading.wire_color[1], job.shading.wire_color[2] = wire_color
         if light is not None:
-            job.shading.callback, job.shading.owner = light_in_python, <void*> self
+            job.shading.callback, job.shading.owner, job.shading.grey = light_in_python, <void*> self, False
         self.light = light
         try:
             self.run(job.band_count, min(threads, self.threads))

@@ -3,12 +3,12 @@
 # In: LANES pixels of one row, as linear light times coverage, and that coverage.
 # Out: whichever of the colour, linear and alpha images were asked for.
 
-from libc.stdint cimport int32_t, uint8_t
+from libc.stdint cimport uint8_t, uint32_t, uintptr_t
 from libc.string cimport memcpy
 
 from buffers cimport address
 from vector cimport (
-    LANES, V3, bits, choose, clamp, groups_in, istore, load, lt, plus, scaled, splat, splat3, store, to_int, v3, vf, vi,
+    LANES, V3, bits, choose, clamp, from_bits, groups_in, load, lt, plus, scaled, splat, splat3, store, to_int, v3, vf,
 )
 
 
@@ -57,33 +57,40 @@ cdef inline int read_canvas(Canvas* canvas, object source) except -1:
     return 0
 
 
-cdef inline vi srgb_index(vf value) noexcept nogil:
-    return (bits(clamp(value, 1.0 / 8192, 1)) >> <int> SRGB_SHIFT) - <int> SRGB_FIRST
-
-
-cdef inline vi linear_level(vf value) noexcept nogil:
+cdef inline vf code_of(const uint8_t* srgb, vf value) noexcept nogil:
+    """As the bits of the result: a place in the sRGB table counted from the float 0, or a linear level."""
+    if srgb:
+        return from_bits(bits(clamp(value, 1.0 / 8192, 1)) >> <int> SRGB_SHIFT)
     # The 2⁻¹⁰ keeps 0.1, 0.3 and 0.5, which fall on ties, from speckling as their last bit varies.
-    return to_int(clamp(value, 0, 1) * splat(255) + splat(0.5 + 1.0 / 1024))
+    return from_bits(to_int(clamp(value, 0, 1) * splat(255) + splat(0.5 + 1.0 / 1024)))
+
+
+cdef inline V3 codes_of(const uint8_t* srgb, V3 rgb) noexcept nogil:
+    return v3(code_of(srgb, rgb.x), code_of(srgb, rgb.y), code_of(srgb, rgb.z))
+
+
+cdef inline void write_codes(const uint8_t* srgb, const V3* codes, uint8_t* out) noexcept nogil:
+    """Write LANES pixels. In a loop of their own, the look-ups do not wait for the arithmetic before them."""
+    cdef const uint32_t* code = <const uint32_t*> codes
+    cdef const uint8_t* table = <const uint8_t*> (<uintptr_t> srgb - SRGB_FIRST)
+    cdef int i, c
+    if srgb:
+        for i in range(LANES):
+            for c in range(3):
+                out[3 * i + c] = table[code[c * LANES + i]]
+    else:
+        for i in range(LANES):
+            for c in range(3):
+                out[3 * i + c] = code[c * LANES + i]
 
 
 cdef inline void encode(const uint8_t* srgb, V3 rgb, uint8_t* out) noexcept nogil:
-    """Write LANES pixels."""
-    cdef int32_t index[3][LANES]
-    cdef int i, c
-    if srgb:
-        istore(index[0], srgb_index(rgb.x))
-        istore(index[1], srgb_index(rgb.y))
-        istore(index[2], srgb_index(rgb.z))
-        for i in range(LANES):
-            for c in range(3):
-                out[3 * i + c] = srgb[index[c][i]]
-    else:
-        istore(index[0], linear_level(rgb.x))
-        istore(index[1], linear_level(rgb.y))
-        istore(index[2], linear_level(rgb.z))
-        for i in range(LANES):
-            for c in range(3):
-                out[3 * i + c] = index[c][i]
+    cdef V3 codes = codes_of(srgb, rgb)
+    write_codes(srgb, &codes, out)
+
+
+cdef inline uint8_t* color_at(const Canvas* canvas, int x, int y) noexcept nogil:
+    return canvas.color + 3 * (<Py_ssize_t> y * canvas.width + x)
 
 
 cdef inline V3 background_at(const Canvas* canvas, Py_ssize_t first, int count) noexcept nogil:
@@ -99,7 +106,15 @@ cdef inline V3 background_at(const Canvas* canvas, Py_ssize_t first, int count) 
     return v3(load(parts[0]), load(parts[1]), load(parts[2]))
 
 
-cdef inline void put_general(const Canvas* canvas, int x, int y, V3 light, vf coverage) noexcept nogil:
+cdef inline void copy_lanes(void* out, const void* source, size_t size, int count) noexcept nogil:
+    if count == LANES:  # a known length needs no call
+        memcpy(out, source, size * LANES)
+    else:
+        memcpy(out, source, size * count)
+
+
+cdef inline void put(const Canvas* canvas, int x, int y, V3 light, vf coverage) noexcept nogil:
+    """Write the LANES pixels from (x, y), or as many as the row has left."""
     cdef Py_ssize_t first = <Py_ssize_t> y * canvas.width + x
     cdef int i, c, count = min(<int> LANES, canvas.width - x)
     cdef float parts[3][LANES]
@@ -117,7 +132,7 @@ cdef inline void put_general(const Canvas* canvas, int x, int y, V3 light, vf co
         light = plus(light, scaled(background_at(canvas, first, count), uncovered))
     if canvas.color:
         encode(canvas.srgb, light, encoded)
-        memcpy(canvas.color + 3 * first, encoded, 3 * count)
+        copy_lanes(canvas.color + 3 * first, encoded, 3, count)
     if canvas.linear:
         store(parts[0], light.x)
         store(parts[1], light.y)
@@ -127,16 +142,7 @@ cdef inline void put_general(const Canvas* canvas, int x, int y, V3 light, vf co
                 canvas.linear[3 * (first + i) + c] = parts[c][i]
     if canvas.alpha:
         store(parts[0], coverage)
-        memcpy(canvas.alpha + first, parts[0], 4 * count)
-
-
-cdef inline void put(const Canvas* canvas, int x, int y, V3 light, vf coverage) noexcept nogil:
-    """Write the LANES pixels from (x, y), or as many as the row has left."""
-    if canvas.plain and x + LANES <= canvas.width:
-        light = plus(light, scaled(splat3(canvas.background), splat(1) - coverage))
-        encode(canvas.srgb, light, canvas.color + 3 * (<Py_ssize_t> y * canvas.width + x))
-    else:
-        put_general(canvas, x, y, light, coverage)
+        copy_lanes(canvas.alpha + first, parts[0], sizeof(float), count)
 
 
 cdef inline void put_background(const Canvas* canvas, int x, int end, int y) noexcept nogil:
@@ -147,7 +153,7 @@ cdef inline void put_background(const Canvas* canvas, int x, int end, int y) noe
         return
     if canvas.linear or canvas.veil or canvas.linear_photo or (canvas.photo and not canvas.srgb):
         for i in range(groups_in(count)):
-            put_general(canvas, x + i * LANES, y, v3(splat(0), splat(0), splat(0)), splat(0))
+            put(canvas, x + i * LANES, y, v3(splat(0), splat(0), splat(0)), splat(0))
         return
     if canvas.alpha:
         for i in range(count):

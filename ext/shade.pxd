@@ -1,22 +1,21 @@
 # Shade: turn a batch of fragments into linear light.
 #
-# In: Groups with their records, pixels and weights. Out: `color`, and `opacity` if `has_opacity`.
-# Each step runs over the whole batch while it is in cache, so that the processor overlaps one group's square roots
-# and divisions with the next's.
+# In: a Batch. Out: each group's `color`, and `opacity` if `has_opacity`.
+# Each step is a short loop over the whole batch while it is in cache, so that the processor overlaps one group's
+# square roots and divisions with the next's.
 
 from libc.stdint cimport int32_t
 from libc.string cimport memset
 
-from interpolate cimport Rays, blend, find_geometry, find_normal, find_weights, intensity, view_rays
-from lighting cimport LAMBERT, Lamp, alignment, fresnel_rise, highlight, incident
+from interpolate cimport Source, blend, find_geometry, interpolate, light_source, material_row, vertex_source
+from lamps cimport light_groups
 from maps cimport apply_maps, wire_share
-from pipeline cimport FLAT, FRONT, GOURAUD, PHONG_SHADING, TAG_BITS, UNLIT, WIREFRAME, Band, Group, Pass, Record
+from pipeline cimport FLAT, FRONT, GOURAUD, PHONG_SHADING, TAG_BITS, UNLIT, WIREFRAME, Band, Batch, Group, Pass, Record
 from points cimport Point, padd, point, pscale
 from scene_view cimport MIRRORED, MaterialView
 from shadows cimport Receiver, load_receiver, receiver_visibility
 from vector cimport (
-    LANES, V3, Quad, clamp, dot, gather, load, lt, minus, plus, scaled, specialised, splat, splat3, spread, times, v3,
-    vf, vmax, xyz,
+    LANES, V3, clamp, grey, load, minus, plus, scaled, specialised, splat, splat3, times, v3, vf, vmax, xyz,
 )
 from workers cimport DONE, STOPPED
 
@@ -25,19 +24,19 @@ cdef struct Reflectance:
     V3 base, diffuse, specular, emission  # base is all that does not come from a lamp, emission aside
 
 
-cdef inline V3 grey(float level) noexcept nogil:
-    return v3(splat(level), splat(level), splat(level))
-
-
 cdef inline bint has_opacity(const Pass* job) noexcept nogil:
     return job.layered or job.shading.mode == WIREFRAME
 
 
-cdef inline Quad material_row(const Pass* job, const Group* group, const float* row) noexcept nogil:
-    """Each lane's copy of four floats of the first material."""
-    if job.scene.face_material:
-        return gather(row, <const int32_t*> &group.material, sizeof(MaterialView) // sizeof(float))
-    return spread(row)
+cdef inline bint is_simple(const Pass* job) noexcept nogil:
+    """Whether no step needs to know a fragment's face, or its weights, once they are interpolated."""
+    if job.shading.wire_width > 0 or job.layered or job.shading.shadows:
+        return False
+    return job.shading.lit_terms == 1 or (
+        job.shading.mode == PHONG_SHADING
+        and not (job.scene.face_material or job.scene.mapped or job.scene.colors or job.shading.callback)
+        and not job.scene.fresnel
+    )
 
 
 cdef inline specialised find_reflectance(const Pass* job, const Group* group, Reflectance* r) noexcept nogil:
@@ -47,16 +46,6 @@ cdef inline specialised find_reflectance(const Pass* job, const Group* group, Re
     r.diffuse = xyz(material_row(job, group, first.diffuse))
     r.specular = xyz(material_row(job, group, first.specular))
     r.emission = xyz(material_row(job, group, first.emission))
-
-
-cdef inline specialised interpolate_group(
-    const Pass* job, const Record* records, Group* group, bint uniform, bint needs_geometry, bint whole_color
-) noexcept nogil:
-    find_weights(job, records, group, uniform)
-    if needs_geometry:
-        find_normal(job, records, group, uniform)
-    elif whole_color:
-        intensity(job, records, group, uniform, 0, &group.color)
 
 
 cdef inline void find_materials(const Pass* job, Group* groups, int count) noexcept nogil:
@@ -102,85 +91,57 @@ cdef inline void find_shadows(const Pass* job, const Group* groups, int count, f
         visibility += lamps * LANES
 
 
-cdef inline void light_groups(const Pass* job, Group* groups, int count, const float* visibility) noexcept nogil:
-    """The twin of raster.illumination.light_sums."""
-    cdef Group* group
-    cdef Lamp lamp
-    cdef V3 light, color
-    cdef vf strength, cosine, specular = splat(0), ior
-    cdef int g, k, lamps = job.shading.lamp_count, model = job.shading.model if job.scene.shiny else LAMBERT
-    cdef bint fresnel = job.scene.fresnel
-    for g in range(count):
-        groups[g].diffuse_sum = groups[g].specular_sum = grey(0)
-        if fresnel:
-            groups[g].fresnel_sum = grey(0)
-    for k in range(lamps):
-        lamp = job.shading.lamps[k]
-        color = splat3(lamp.color)
-        for g in range(count):
-            group = groups + g
-            strength = incident(&lamp, group.position, &light)
-            if visibility:
-                strength = strength * load(visibility + (g * lamps + k) * LANES)
-            cosine = dot(group.normal, light)
-            group.diffuse_sum = plus(group.diffuse_sum, scaled(color, vmax(cosine, splat(0)) * strength))
-            if model == LAMBERT:
-                continue
-            specular = alignment(model, group.normal, group.to_eye, light, cosine)
-            specular = highlight(specular, group.shininess, lt(splat(0), cosine)) * strength
-            group.specular_sum = plus(group.specular_sum, scaled(color, specular))
-            if fresnel:
-                ior = material_row(job, group, job.scene.materials.specular).w
-                group.fresnel_sum = plus(group.fresnel_sum, scaled(color, specular * fresnel_rise(cosine, ior)))
-
-
 cdef inline void interpolate_terms(
-    const Pass* job, const Record* records, const Group* group, const float* visibility, V3* body, V3* shine
+    const Pass* job, const Record* records, const Group* group, bint uniform, const float* visibility, V3* parts
 ) noexcept nogil:
-    """Flat and Gouraud light that came in parts, so that maps and shadows can act on it at each pixel."""
+    """Flat and Gouraud light that came in parts, so that maps and shadows can act on it: body, and highlight."""
+    cdef Source source
     cdef V3 part
     cdef int term
-    intensity(job, records, group, group.uniform, 0, body)
-    intensity(job, records, group, group.uniform, 1, shine)
-    for term in range(2, job.shading.lit_terms):
-        intensity(job, records, group, group.uniform, term, &part)
-        part = scaled(part, load(visibility + (term // 2 - 1) * LANES))
-        if term & 1:
-            shine[0] = plus(shine[0], part)
-        else:
-            body[0] = plus(body[0], part)
+    for term in range(job.shading.lit_terms):
+        source = light_source(job, term)
+        part = blend(records, group, uniform, &source)
+        if term >= 2:
+            part = plus(parts[term & 1], scaled(part, load(visibility + (term // 2 - 1) * LANES)))
+        parts[term & 1] = part
 
 
-cdef inline void combine(
-    const Pass* job, const Record* records, Group* groups, int count, const float* visibility
+cdef inline specialised combine(
+    const Pass* job, const Record* records, const Batch* batch, const float* visibility, bint simple
 ) noexcept nogil:
     """colour = body × tint + highlight × gloss + emission × glow"""
-    cdef Group* group
+    cdef Source colors = vertex_source(job.scene.faces, job.scene.colors)
+    cdef Group* group = batch.groups
     cdef Reflectance r
-    cdef V3 body, shine, emission, tint
-    cdef int g, mode = job.shading.mode
+    cdef V3 body, shine, emission, diffuse, specular
+    cdef V3 parts[2]
+    cdef int g, mode = PHONG_SHADING if simple else job.shading.mode
+    cdef bint one_channel = job.shading.grey, uniform = batch.spans != NULL
     cdef vf rising
-    find_reflectance(job, groups, &r)
-    for g in range(count):
-        group = groups + g
-        if job.scene.face_material:
+    find_reflectance(job, group, &r)
+    for g in range(batch.count):
+        if not simple and job.scene.face_material:
             find_reflectance(job, group, &r)
         emission = r.emission
         if mode == PHONG_SHADING:
-            body, shine = plus(r.base, times(r.diffuse, group.diffuse_sum)), times(r.specular, group.specular_sum)
-            if job.scene.fresnel:
+            diffuse, specular = group.diffuse_sum, group.specular_sum
+            if one_channel:
+                diffuse, specular = v3(diffuse.x, diffuse.x, diffuse.x), v3(specular.x, specular.x, specular.x)
+            body, shine = plus(r.base, times(r.diffuse, diffuse)), times(r.specular, specular)
+            if not simple and job.scene.fresnel:
                 rising = material_row(job, group, job.scene.materials.ambient).w
                 shine = plus(shine, times(scaled(minus(grey(1), r.specular), rising), group.fresnel_sum))
         elif mode == UNLIT:
             body, shine = plus(r.base, r.diffuse), grey(0)
         else:
-            interpolate_terms(job, records, group, visibility + g * job.shading.lamp_count * LANES, &body, &shine)
-        if job.scene.colors and mode != GOURAUD:  # Gouraud has lit them at the vertices
-            blend(records, group, group.uniform, job.scene.faces, 0, job.scene.colors, 4, &tint)
-            body = times(body, tint)
-        if job.scene.mapped:
+            interpolate_terms(job, records, group, uniform, visibility + g * job.shading.lamp_count * LANES, parts)
+            body, shine = parts[0], parts[1]
+        if not simple and job.scene.colors and mode != GOURAUD:  # Gouraud has lit them at the vertices
+            body = times(body, blend(records, group, uniform, &colors))
+        if not simple and job.scene.mapped:
             body, shine, emission = times(body, group.tint), times(shine, group.gloss), times(emission, group.glow)
         group.color = plus(plus(body, shine), emission)
+        group += 1
 
 
 cdef inline void draw_wires(const Pass* job, const Record* records, Group* groups, int count) noexcept nogil:
@@ -202,37 +163,33 @@ cdef inline void draw_wires(const Pass* job, const Record* records, Group* group
         group.color = plus(minus(group.color, scaled(group.color, share)), scaled(ink, share))
 
 
-cdef inline int shade(const Pass* job, const Band* band, Group* groups, int count) noexcept nogil:
+cdef inline int shade(const Pass* job, const Band* band, const Batch* batch) noexcept nogil:
     cdef const Record* records = band.records
+    cdef Group* groups = batch.groups
     cdef float* visibility = <float*> band.scratch.visibility.data
-    cdef int g, mode = job.shading.mode
-    cdef bint shadows = job.shading.shadows != NULL, needs_geometry = shadows or mode == PHONG_SHADING
-    cdef bint whole_color = job.shading.lit_terms == 1
-    cdef Rays rays
+    cdef int count = batch.count, mode = job.shading.mode
+    cdef bint shadows = job.shading.shadows != NULL, whole_color = job.shading.lit_terms == 1, simple = is_simple(job)
+    cdef Source source = light_source(job, 0) if whole_color else vertex_source(job.scene.normal_index, job.scene.normals)
     if not count:
         return DONE
-    for g in range(count):
-        if groups[g].uniform:
-            interpolate_group(job, records, groups + g, True, needs_geometry, whole_color)
-        else:
-            interpolate_group(job, records, groups + g, False, needs_geometry, whole_color)
-    if needs_geometry:
-        rays = view_rays(job)
-        for g in range(count):
-            find_geometry(job, &rays, groups + g)
+    interpolate(job, records, batch, &source, not whole_color, simple)
+    if shadows or mode == PHONG_SHADING:
+        find_geometry(job, groups, count)
     if mode != WIREFRAME:
-        if job.layered or not whole_color:
+        if not simple:
             find_materials(job, groups, count)
         if job.scene.mapped:
-            apply_maps(job, records, groups, count)
+            apply_maps(job, records, batch)
         if shadows:
             find_shadows(job, groups, count, visibility)
         if mode == PHONG_SHADING and not job.shading.callback:
             light_groups(job, groups, count, visibility if shadows else NULL)
         elif mode == PHONG_SHADING and not job.shading.callback(job.shading.owner, groups, count, visibility):
             return STOPPED
-        if not whole_color:
-            combine(job, records, groups, count, visibility)
+        if simple and not whole_color:
+            combine(job, records, batch, visibility, True)
+        elif not whole_color:
+            combine(job, records, batch, visibility, False)
     if job.shading.wire_width > 0:
         draw_wires(job, records, groups, count)
     return DONE

@@ -1,6 +1,6 @@
-# Sampling a material's maps at one point of one face.
+# Sampling a material's maps, at LANES points or at one.
 #
-# In: a face, barycentric weights, and how they change across a pixel. Out: four linear lanes.
+# In: texture coordinates, and how they change across a pixel. Out: four linear values a point.
 
 from libc.math cimport sqrtf
 from libc.stdint cimport int32_t, uint16_t
@@ -8,14 +8,24 @@ from libc.stdint cimport int32_t, uint16_t
 from points cimport Point, padd, pscale, psub, punit
 from scene_view cimport Level, SceneView, TextureView, corner_of
 from vector cimport (
-    f4, float_bits, floor4, i4, ichoose4, ilane4, ilt4, imake4, lane4, load4, load_texel, make4, max4, min4, splat4,
-    to_float4, to_int4,
+    LANES, any_lane, bits, choose, clamp, eq, f4, iload, isplat, istore, lane4, load4, load_texel, lt, make4,
+    specialised, splat, splat4, store, store4, to_float, to_int, vf, vfloor, vmax, vmin,
 )
 
 
 cdef struct Footprint:
     float u, v
     float du_dx, dv_dx, du_dy, dv_dy  # across one pixel; all 0 samples the largest level
+
+
+cdef struct Footprints:  # one in each lane
+    vf u, v, du_dx, dv_dx, du_dy, dv_dy
+
+
+cdef struct Taps:  # along one axis: the two texels around each lane's point, and the second one's share
+    int32_t low[LANES]
+    int32_t high[LANES]
+    float share[LANES]
 
 
 cdef inline Footprint footprint(
@@ -37,61 +47,97 @@ cdef inline Footprint footprint(
     return at
 
 
-cdef inline f4 mix4(f4 a, f4 b, float share) noexcept nogil:
-    return a + (b - a) * splat4(share)
-
-
-cdef inline f4 bilinear(const Level* level, int x0, int y0, int x1, int y1, float across, float up) noexcept nogil:
-    cdef const uint16_t* low = level.texels + 4 * y0 * level.width
-    cdef const uint16_t* high = level.texels + 4 * y1 * level.width
-    return mix4(
-        mix4(load_texel(low + 4 * x0), load_texel(low + 4 * x1), across),
-        mix4(load_texel(high + 4 * x0), load_texel(high + 4 * x1), across),
-        up,
-    )
-
-
-cdef inline float level_of_detail(const TextureView* texture, const Footprint* at) noexcept nogil:
+cdef inline vf level_of_detail(const TextureView* texture, const Footprints* at) noexcept nogil:
     """log₂ of the pixel's longer side in texels, within the pyramid."""
-    cdef float su = texture.uv_scale[0] * texture.levels[0].width, sv = texture.uv_scale[1] * texture.levels[0].height
-    cdef f4 steps = make4(at.du_dx, at.dv_dx, at.du_dy, at.dv_dy) * make4(su, sv, su, sv)
-    steps = min4(steps * steps, splat4(1e30))
-    cdef float square = max(lane4(steps, 0) + lane4(steps, 1), lane4(steps, 2) + lane4(steps, 3))
+    cdef vf su = splat(texture.uv_scale[0] * texture.levels[0].width)
+    cdef vf sv = splat(texture.uv_scale[1] * texture.levels[0].height)
+    cdef vf ux = at.du_dx * su, vx = at.dv_dx * sv, uy = at.du_dy * su, vy = at.dv_dy * sv
+    cdef vf square = vmax(ux * ux + vx * vx, vmax(uy * uy + vy * vy, splat(1)))
     # A float's bits rise as its logarithm does, to within 0.09 and exactly at powers of two.
-    cdef float lod = <float> (float_bits(square) - 0x3f800000) * <float> (0.5 / 8388608)
-    return min(max(lod, <float> 0), <float> texture.last_level)
+    return vmin(to_float(bits(square) - 0x3f800000) * splat(0.5 / 8388608), splat(texture.last_level))
+
+
+cdef inline vf within_image(const TextureView* texture, vf coordinate, int axis) noexcept nogil:
+    coordinate = coordinate * splat(texture.uv_scale[axis]) + splat(texture.uv_offset[axis])
+    if texture.clamp:
+        return clamp(coordinate, 0, 1)
+    coordinate = clamp(coordinate, -1e9, 1e9)
+    return coordinate - vfloor(coordinate)
+
+
+cdef inline specialised find_taps(const TextureView* texture, vf place, vf size, Taps* taps) noexcept nogil:
+    cdef vf last = size - splat(1), zero = splat(0), low
+    if texture.nearest:
+        place = low = vfloor(vmin(place * size, last))
+    else:
+        place = place * size - splat(0.5)
+        low = vfloor(place)
+    store(taps.share, place - low)
+    if texture.clamp:
+        istore(taps.low, to_int(vmax(low, zero)))
+        istore(taps.high, to_int(vmin(low + splat(1), last)))
+    else:
+        istore(taps.low, to_int(choose(lt(low, zero), last, low)))
+        istore(taps.high, to_int(choose(eq(low, last), zero, low + splat(1))))
+
+
+cdef inline f4 along_row(const uint16_t* row, const Taps* across, int i) noexcept nogil:
+    cdef f4 a = load_texel(row + 4 * across.low[i]), b = load_texel(row + 4 * across.high[i])
+    return (a - splat4(8388608)) + (b - a) * splat4(across.share[i])
+
+
+cdef inline specialised bilinear(
+    const TextureView* texture, const int32_t* levels, vf u, vf v, int count, float* out
+) noexcept nogil:
+    """Fill `count` rows of four, each from its own level."""
+    cdef int32_t widths[LANES]
+    cdef int32_t heights[LANES]
+    cdef const Level* level
+    cdef Taps across, up
+    cdef f4 low, high
+    cdef int i
+    for i in range(LANES):
+        widths[i], heights[i] = texture.levels[levels[i]].width, texture.levels[levels[i]].height
+    find_taps(texture, u, to_float(iload(widths)), &across)
+    find_taps(texture, v, to_float(iload(heights)), &up)
+    for i in range(count):
+        level = texture.levels + levels[i]
+        low = along_row(level.texels + 4 * up.low[i] * level.width, &across, i)
+        high = along_row(level.texels + 4 * up.high[i] * level.width, &across, i)
+        store4(out + 4 * i, low + (high - low) * splat4(up.share[i]))
+
+
+cdef inline specialised sample_lanes(
+    const TextureView* texture, const Footprints* at, int count, float* out
+) noexcept nogil:
+    """Fill a row of four for each of the first `count` lanes."""
+    cdef vf lod = splat(0) if texture.nearest else level_of_detail(texture, at)
+    cdef vf u = within_image(texture, at.u, 0), v = within_image(texture, at.v, 1), share = lod - vfloor(lod)
+    cdef int32_t levels[LANES]
+    cdef float coarse[4 * LANES]
+    cdef float shares[LANES]
+    cdef f4 fine
+    cdef int i
+    istore(levels, to_int(lod))
+    bilinear(texture, levels, u, v, count, out)
+    if any_lane(lt(splat(0), share)):
+        istore(levels, to_int(lod) + isplat(1))
+        store(shares, share)
+        bilinear(texture, levels, u, v, count, coarse)
+        for i in range(count):
+            fine = load4(out + 4 * i)
+            store4(out + 4 * i, fine + (load4(coarse + 4 * i) - fine) * splat4(shares[i]))
+    for i in range(count):
+        store4(out + 4 * i, load4(out + 4 * i) * load4(texture.scale) + load4(texture.bias))
 
 
 cdef inline f4 sample(const TextureView* texture, const Footprint* at) noexcept nogil:
-    cdef float lod = 0 if texture.nearest else level_of_detail(texture, at)
-    cdef const Level* fine = texture.levels + <int> lod
-    cdef const Level* coarse = fine + 1
-    cdef float u = at.u * texture.uv_scale[0] + texture.uv_offset[0]
-    cdef float v = at.v * texture.uv_scale[1] + texture.uv_offset[1]
-    # The lanes are u and v on the finer level, then on the coarser.
-    cdef f4 place = min4(max4(make4(u, v, u, v), splat4(-1e9)), splat4(1e9))
-    place = min4(max4(place, splat4(0)), splat4(1)) if texture.clamp else place - floor4(place)
-    cdef i4 zero = imake4(0, 0, 0, 0), last = imake4(fine.width, fine.height, coarse.width, coarse.height) - 1
-    place = place * to_float4(last + 1)
-    cdef i4 low, high
-    cdef f4 value, share
-    if texture.nearest:
-        low = to_int4(min4(place, to_float4(last)))
-        value = load_texel(fine.texels + 4 * (ilane4(low, 1) * fine.width + ilane4(low, 0)))
-    else:
-        place = place - splat4(0.5)
-        share = place - floor4(place)
-        low = to_int4(floor4(place))
-        high = ichoose4(ilt4(low, last), low + 1, last if texture.clamp else zero)
-        low = ichoose4(ilt4(low, zero), zero if texture.clamp else last, low)
-        value = bilinear(
-            fine, ilane4(low, 0), ilane4(low, 1), ilane4(high, 0), ilane4(high, 1), lane4(share, 0), lane4(share, 1)
-        )
-        if lod > 0:
-            value = mix4(value, bilinear(
-                coarse, ilane4(low, 2), ilane4(low, 3), ilane4(high, 2), ilane4(high, 3), lane4(share, 2), lane4(share, 3)
-            ), lod - <float> <int> lod)
-    return value * load4(texture.scale) + load4(texture.bias)
+    cdef Footprints lanes
+    cdef float value[4]
+    lanes.u, lanes.du_dx, lanes.du_dy = splat(at.u), splat(at.du_dx), splat(at.du_dy)
+    lanes.v, lanes.dv_dx, lanes.dv_dy = splat(at.v), splat(at.dv_dx), splat(at.dv_dy)
+    sample_lanes(texture, &lanes, 1, value)
+    return load4(value)
 
 
 cdef inline float dot4(f4 a, f4 b) noexcept nogil:

@@ -46,7 +46,8 @@ typedef int32_t i4 __attribute__((vector_size(16), aligned(4)));
 #define le(a, b) ((a) <= (b))
 #define eq(a, b) ((a) == (b))
 #define prefetch(p) __builtin_prefetch(p)
-#define first_bit(bits) __builtin_ctz(bits)
+#define first_bit(bits) __builtin_ctz(bits)                    /* its position */
+#define highest_bit(bits) (1 << (31 - __builtin_clz(bits))) /* its value */
 
 PRIMITIVE vf load(const float *p) { return *(const vf *)p; }
 PRIMITIVE vi iload(const int32_t *p) { return *(const vi *)p; }
@@ -79,8 +80,10 @@ PRIMITIVE vf vabs(vf a) { return (vf)((vi)a & INT32_MAX); }
 #if defined(__aarch64__)
 PRIMITIVE f4 min4(f4 a, f4 b) { return vminnmq_f32(a, b); }
 PRIMITIVE f4 max4(f4 a, f4 b) { return vmaxnmq_f32(a, b); }
-PRIMITIVE f4 floor4(f4 a) { return vrndmq_f32(a); }
-PRIMITIVE f4 load_texel(const uint16_t *p) { return vcvtq_f32_u32(vmovl_u16(vld1_u16(p))); }
+PRIMITIVE f4 load_texel(const uint16_t *p) {
+    return (f4)vzip1q_u16(vcombine_u16(vld1_u16(p), vdup_n_u16(0)), vdupq_n_u16(0x4b00));
+}
+PRIMITIVE vf vfloor(vf a) { return vrndmq_f32(a); }
 PRIMITIVE vf vsqrt(vf a) { return vsqrtq_f32(a); }
 PRIMITIVE vi imin(vi a, vi b) { return vminq_s32(a, b); }
 PRIMITIVE vi imax(vi a, vi b) { return vmaxq_s32(a, b); }
@@ -92,14 +95,14 @@ PRIMITIVE int32_t greatest(vi a) { return vmaxvq_s32(a); }
 #else
 PRIMITIVE f4 min4(f4 a, f4 b) { return _mm_min_ps(a, b); }
 PRIMITIVE f4 max4(f4 a, f4 b) { return _mm_max_ps(a, b); }
-PRIMITIVE f4 floor4(f4 a) { /* for |a| < 2³¹ */
-    f4 whole = to_float4(to_int4(a));
-    return whole + to_float4(a < whole);
+PRIMITIVE vf vfloor(vf a) { /* for |a| < 2³¹ */
+    vf whole = to_float(to_int(a));
+    return whole + to_float(a < whole);
 }
 PRIMITIVE f4 load_texel(const uint16_t *p) {
     int64_t packed;
     memcpy(&packed, p, 8);
-    return to_float4((i4)_mm_unpacklo_epi16(_mm_cvtsi64_si128(packed), _mm_setzero_si128()));
+    return (f4)_mm_unpacklo_epi16(_mm_cvtsi64_si128(packed), _mm_set1_epi16(0x4b00));
 }
 #if LANES == 8
 PRIMITIVE vf vsqrt(vf a) { return _mm256_sqrt_ps(a); }

@@ -26,6 +26,7 @@ cdef extern from "vector.h" nogil:
     vi ieq "eq"(vi a, vi b)
     void prefetch(const void* p)
     int first_bit(unsigned int bits)
+    int highest_bit(unsigned int bits)
 
     vf load(const float* p)
     vi iload(const int32_t* p)
@@ -46,6 +47,7 @@ cdef extern from "vector.h" nogil:
     vf keep(vi mask, vf a)
     vf vabs(vf a)
     vf vsqrt(vf a)
+    vf vfloor(vf a)
     vf vmin(vf a, vf b)
     vf vmax(vf a, vf b)
     vi imin(vi a, vi b)
@@ -74,8 +76,7 @@ cdef extern from "vector.h" nogil:
     i4 ichoose4(i4 mask, i4 a, i4 b)
     f4 min4(f4 a, f4 b)
     f4 max4(f4 a, f4 b)
-    f4 floor4(f4 a)
-    f4 load_texel(const uint16_t* p)
+    f4 load_texel(const uint16_t* p)  # each plus 2²³, which takes one shuffle and no conversion
 
 
 cdef struct V3:
@@ -97,6 +98,10 @@ cdef inline V3 v3(vf x, vf y, vf z) noexcept nogil:
 
 cdef inline V3 splat3(const float* p) noexcept nogil:
     return v3(splat(p[0]), splat(p[1]), splat(p[2]))
+
+
+cdef inline V3 grey(float level) noexcept nogil:
+    return v3(splat(level), splat(level), splat(level))
 
 
 cdef inline V3 xyz(Quad q) noexcept nogil:

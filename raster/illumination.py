@@ -73,7 +73,7 @@ def blinn_phong(surface: Surface, to_light: Floats) -> tuple[Floats, Floats]:
 def power(base: ArrayLike, exponent: ArrayLike) -> Floats:
     """base ** exponent in float32, with the same bits on every machine.
 
-    `base` is clamped to [0, 1] and `exponent` must not be negative. Results under 2⁻²⁴ are 0.
+    `base` is clamped to [0, 1] and `exponent` must not be negative. It is within 1e-4 of itself, or 2⁻²⁴.
     """
     bases, exponents = np.asarray(base, np.float32), np.asarray(exponent, np.float32)
     if bases.shape != exponents.shape:

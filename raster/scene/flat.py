@@ -67,7 +67,8 @@ class FlatScene:
         for geometry, rows in zip(self.geometries, self._face_slices, strict=True):
             if geometry.uvs is not None:
                 np.add(geometry.uvs.index, starts[id(geometry)], out=index[rows], where=geometry.uvs.index >= 0)
-        values = np.concatenate([np.zeros((1, 2), np.float32), *(part.values for part in distinct.values())])
+        zero = np.zeros((1, 2), np.float32)  # the last row lets kernels load four floats from any other
+        values = np.concatenate([zero, *(part.values for part in distinct.values()), zero])
         return Indexed(values, index)
 
     @derived
