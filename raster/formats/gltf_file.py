@@ -36,15 +36,16 @@ class Document:
             if extension in self.json.get("extensionsRequired", ()):
                 raise RasterError(f"{place(path)} needs {extension}: export it without compression")
         buffers = self.all("buffers")
-        self._buffers: list[bytes] = [self._buffer(entry["uri"]) if "uri" in entry else chunk for entry in buffers]
+        self._buffers = [self._buffer(entry["uri"]) if "uri" in entry else chunk for entry in buffers]
 
     def all(self, kind: str) -> list[Json]:
         return list(self.json.get(kind, ()))
 
     def view(self, number: int) -> bytes:
         view = self.json["bufferViews"][number]
+        buffer: bytes = self._buffers[view["buffer"]]
         start = view.get("byteOffset", 0)
-        return self._buffers[view["buffer"]][start : start + view["byteLength"]]
+        return buffer[start : start + view["byteLength"]]
 
     def arrays(self, primitives: list[Json]) -> list[tuple[NDArray[Any], dict[str, NDArray[Any]]]]:
         """The (F,3) faces and the attributes of triangle lists and strips.

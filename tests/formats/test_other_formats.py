@@ -146,7 +146,7 @@ def test_ply_textures_and_normals(write, by_corner):
         ("a.stl", "<html>" * 99, "no polygon"),
         ("a.ply", "hello", "not a PLY file"),
         ("a.ply", ply([], [], NOTCH, 0), "it holds 5 vertices"),
-        ("a.ply", ply([], [], bytes(70), kind="binary_little_endian"), "cut short"),
+        ("a.ply", ply([], [], bytes(60) + b"\3\0", kind="binary_little_endian"), "cut short"),
         ("a.off", "hello", "not a text OFF file"),
         ("a.off", "OFF\n99999999999 99999999999 0\n0 0 0\n", "cut short"),
         ("a.off", "OFF\n3 1 0\n0 0 x\n", "cannot be read as OFF"),
