@@ -209,7 +209,7 @@ cdef class Clipper:
                 corners[ear.corner].next = CLIPPED
                 self.offer(ear.previous, rule)
                 self.offer(ear.next, rule)
-        return backward > 1e-4 * forward + 4.0 * GRID  # more than rounding to the grid explains
+        return backward > 1e-3 * forward + 4.0 * GRID  # more than rounding explains, in the file or to the grid
 
     cdef inline bint is_ear(self, Candidate ear) noexcept:
         cdef const Corner* ring = self.tree.corners

@@ -94,18 +94,21 @@ def turned(points, axis, degrees):
 
 
 def knot():
-    """A (3, 4) torus knot, turned a little towards the default camera."""
+    """A (3, 5) torus knot, turned towards the default camera.
+
+    It is the stereographic image of a helix on the 3-sphere, which has no kinks where it passes through the hole.
+    """
 
     def path(t):
-        reach = 1 + 0.46 * cos(4 * t)
-        return vectors(reach * cos(3 * t), reach * sin(3 * t), 0.46 * sin(4 * t))
+        return vectors(0.89 * cos(3 * t), 0.89 * sin(3 * t), 0.42 * sin(5 * t)) / (1 - 0.46 * cos(5 * t))[:, None]
 
-    t = turn(400)
+    t = turn(480)
+    t -= 0.04 * sin(5 * t)  # shorter steps on the long outer loops
     outward = path(t) - vectors(cos(3 * t), sin(3 * t), 0)
-    points = tube(path(t), path(t + 1e-4) - path(t - 1e-4), outward, 0.2, 24)
+    points = tube(path(t), path(t + 1e-4) - path(t - 1e-4), outward, 0.175, 24)
     model = Model("knot")
-    model.material("enamel", Kd="0.85 0.2 0.04", Ks=0.55, Ns=90)
-    model.grid(turned(turned(turned(points, 2, 30), 0, -6), 1, 12))
+    model.material("enamel", Kd="0.85 0.15 0.025", Ks=0.7, Ns=110)
+    model.grid(turned(turned(turned(points, 2, 18), 0, -13), 1, 21))
     return model
 
 
@@ -182,7 +185,7 @@ def still_life():
         frond = vectors(0.3 * across, along * (1 - 0.35 * lean * along), lean * along**2 - 0.04 * abs(across)) * length
         model.grid(turned(frond, 1, heading) + foot + (0, 1.25, 0), unwrapped(frond))
 
-    model.material("glass", Kd="0.45 0.7 0.75", Ks=1, Ns=300, d=0.22, Ni=1.5, Tf="0.9 0.97 0.97", illum=4)
+    model.material("glass", Kd="0.6 0.85 0.9", Ks=1, Ns=60, d=0.16, Ni=1.5, Tf="0.9 0.97 0.97", illum=4)
     radius = [0, 0.29, 0.31, 0.315, 0.385, 0.39, 0.375, 0.36, 0.355, 0.29, 0.26, 0]
     height = [0.002, 0.002, 0.02, 0.08, 1, 1.05, 1.065, 1.05, 1, 0.16, 0.12, 0.12]
     model.grid(lathe(radius, height, 40) + np.array([0.85, 0, 0.75]))
