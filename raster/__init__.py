@@ -3,6 +3,7 @@
 >>> raster.render("knot.obj").save("knot.png")
 
 Names load on first use, so that the command and the pytest plugin pay only for what they run.
+PYTEST_DONT_REWRITE: or pytest warns when this package, which has a plugin, was imported before it.
 """
 
 from importlib import import_module

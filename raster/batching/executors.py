@@ -1,8 +1,10 @@
 """Any concurrent.futures.Executor, and Dask's as one of them."""
 
 from collections.abc import Generator, Iterable
-from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
+from dataclasses import replace
 from queue import SimpleQueue
+from threading import Event
 
 from raster.batching.job import Job, Outcome
 from raster.errors import RasterError, described, warn
@@ -37,10 +39,20 @@ def outcomes(job: Job, models: Iterable[str], executor: Executor, window: int = 
         while running:
             yield collect()
     except (BrokenExecutor, CancelledError) as error:
-        raise RasterError(f"the workers were lost ({described(error)}); a rerun goes on from here") from None
+        raise RasterError(f"the workers were lost ({type(error).__name__}); a rerun goes on from here") from None
     finally:
         for future in running:
             future.cancel()
+
+
+def on_threads(job: Job, models: Iterable[str], workers: int | None) -> Outcomes:
+    """For systems that cannot fork."""
+    stop = Event()
+    with ThreadPoolExecutor(workers) as pool:
+        try:
+            yield from outcomes(replace(job, stop=stop), models, pool)
+        finally:
+            stop.set()
 
 
 def on_cluster(job: Job, models: Iterable[str], address: str) -> Outcomes:

@@ -5,6 +5,7 @@ import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from threading import Event
 from typing import Any, NamedTuple
 
 import raster
@@ -75,6 +76,7 @@ class Job:
     fingerprint: str
     threads: int
     force: bool
+    stop: Event | None = None  # for threads, which no signal reaches
 
     def __call__(self, model: str) -> Outcome:
         with collected_warnings() as warnings:
@@ -107,6 +109,8 @@ class Job:
         os.makedirs(folder, exist_ok=True)
         records.write(folder, None, model, {}, outputs)
         for view in recipe.cameras:
+            if self.stop is not None and self.stop.is_set():
+                raise RasterError("the batch was stopped")
             self._save(recipe.frame(scene, view, self.threads), os.path.join(folder, view))
         records.write(folder, self.fingerprint, model, inputs, outputs)
         return "rendered"

@@ -86,6 +86,8 @@ def batch(
         raise RasterError("give only one of workers, executor and scheduler")
     if executor is not None and not hasattr(executor, "submit"):
         raise RasterError(f"executor must be a concurrent.futures.Executor, not {checks.shown(executor)}")
+    if scheduler is not None and not (isinstance(scheduler, str) and scheduler.strip()):
+        raise RasterError(f"scheduler must be an address such as 'tcp://127.0.0.1:8786', not {checks.shown(scheduler)}")
     if root is not None and not os.path.isdir(root):
         raise RasterError(f"root {checks.shown(root)} is not a folder")
     names = tuple(sorted({*buffer_names(buffers), *["depth"] * (depth_scale is not None)}))
@@ -174,8 +176,6 @@ def _outcomes(
     if workers is not None and local.can_fork():
         yield from local.outcomes(job, models, workers)
         return
-    from concurrent.futures import ThreadPoolExecutor
-
     from raster.batching import executors
 
     if scheduler is not None:
@@ -183,8 +183,7 @@ def _outcomes(
     elif executor is not None:
         yield from executors.outcomes(job, models, executor)
     else:
-        with ThreadPoolExecutor(workers) as pool:
-            yield from executors.outcomes(job, models, pool)
+        yield from executors.on_threads(job, models, workers)
 
 
 def _note(result: BatchResult, outcome: Outcome) -> None:

@@ -29,6 +29,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    if args.scheduler is not None:
+        import logging
+
+        logging.disable()  # Dask logs a traceback for each failure that is reported here in a line
     result = batch(
         args.models,
         args.output,

@@ -15,7 +15,9 @@ def check(path: str, extensions: Collection[str] | None = None) -> None:
         raise RasterError(f"cannot write {path}: it is a folder")
     if not os.path.isdir(folder):
         raise RasterError(f"cannot write {path}: there is no folder {folder}")
-    if not os.access(path, os.W_OK) and (os.path.exists(path) or not os.access(folder, os.W_OK | os.X_OK)):
+    exists, replaced = os.path.exists(path), os.path.isfile(path) or not os.path.exists(path)
+    home = os.path.dirname(os.path.realpath(path))  # where `replacing` makes its draft
+    if (exists and not os.access(path, os.W_OK)) or (replaced and not os.access(home, os.W_OK | os.X_OK)):
         raise RasterError(f"cannot write {path}: permission denied")
     if extensions is not None and os.path.splitext(path)[1].lower() not in extensions:
         raise RasterError(f"cannot write {path}: its name must end in {' or '.join(extensions)}")

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 import raster
+from raster import checks
 from raster.cli import arguments, outputs
 from raster.errors import RasterError
 from raster.frame.frame import BUFFERS, buffer_names
@@ -48,3 +49,5 @@ def _check(args: Namespace, into_npz: bool) -> None:
         raise RasterError("--show needs an image as the output; --buffers chooses what a .npz holds")
     if args.depth_scale is not None and args.depth is None:
         raise RasterError("--depth-scale needs --depth FILE")
+    if args.depth_scale is not None:
+        checks.positive("--depth-scale", args.depth_scale)

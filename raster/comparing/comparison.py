@@ -108,7 +108,7 @@ def compare(
     lit = [frames[mode].color for mode in ("flat", "gouraud", "phong") if mode in frames]
     if len(lit) > 1 and _is_faceted(whole, frames[comparison.reference]):
         agree = max(Difference(color, lit[-1]).max_error for color in lit[:-1]) <= AGREEMENT
-        outcome = "the modes agree" if agree else "the modes differ only as the light does across a face"
+        outcome = "the modes agree" if agree else "there is no curve for the modes to differ on"
         comparison.note = (
             f"the model is faceted, with one normal a face, so {outcome}: "
             "--smooth, or mesh.smoothed(), averages its normals"

@@ -1,13 +1,14 @@
 """Frames, files, Pillow images and arrays, as (H,W,C) arrays that can be subtracted."""
 
 import os
+import re
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from raster import checks
-from raster.errors import RasterError
+from raster.errors import RasterError, warn
 from raster.frame import Frame
 from raster.scene import images
 
@@ -84,4 +85,6 @@ def _still(name: str, source: Any) -> Samples:
         with Image.open(source) as image:
             if getattr(image, "is_animated", False) and image.format != "MPO":  # a photo with its preview
                 raise RasterError(f"{name} {os.fspath(source)!r} holds several frames: give them one by one")
+            if pixels.dtype == np.uint8 and any(re.search(";16[BLN]", str(tile[3])) for tile in image.tile):
+                warn(f"{name} {os.fspath(source)!r} has 16-bit colour, of which Pillow reads only the upper 8 bits")
     return pixels

@@ -47,8 +47,9 @@ def draw(
     shrink = -(-max(width, height) // LONGEST)
     grow = max(1, min(-(-NARROWEST // width), LONGEST // height)) if shrink == 1 else 1
     across, down = max(NARROWEST, -(-width // shrink) * grow), -(-height // shrink) * grow
-    zoom = ZOOM * grow
-    window = _window(furthest, across // zoom, max(1, min(down, across * 2 // 3) // zoom)) if furthest.any() else None
+    zoom = min(ZOOM * grow, across)
+    span = max(1, across // zoom), max(1, min(down, across * 2 // 3) // zoom)
+    window = _window(furthest, *span) if furthest.any() else None
     if scanline is True:
         x0, y0, x1, y1 = window or (0, height // 2, width, height)
         scanline = y0 + int(furthest[y0:y1, x0:x1].max(axis=1).argmax())

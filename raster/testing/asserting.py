@@ -60,7 +60,10 @@ def assert_image_equal(
     lines = _figures(first, second, error, tolerance, max_pixels)
     if are_levels(first):
         lines.append(diagnosis.kind_of_change(first, second, wrong, list(frames.values())))
-    lines += [f"in {name}, they show {diagnosis.faces(frame, wrong)}" for name, frame in frames.items()]
+    shown = {name: diagnosis.faces(frame, error) for name, frame in frames.items()}
+    if len(shown) == 2 and shown["actual"] == shown["expected"]:
+        shown = {"both": shown["actual"]}
+    lines += [f"in {name}, they show {faces}" for name, faces in shown.items()]
     raise ImageMismatch("\n".join(lines), got, wanted, error)
 
 
@@ -86,5 +89,5 @@ def _figures(actual: Samples, expected: Samples, error: NDArray[Any], tolerance:
         f"{share(len(rows), error.size)}{beyond}{allowed}, "
         f"within x {columns.min()} to {columns.max()} and y {rows.min()} to {rows.max()}",
         f"the largest error is {error[y, x]:g}, at ({x}, {y}): actual ({got}), expected ({wanted}); "
-        f"their mean is {error[rows, columns].mean(dtype=np.float64):.3g}",
+        f"the mean error among them is {error[rows, columns].mean(dtype=np.float64):.3g}",
     ]

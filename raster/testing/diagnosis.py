@@ -45,15 +45,17 @@ def kind_of_change(first: Samples, second: Samples, wrong: Mask, frames: list[Fr
     return "only the shading changed: the outline is the same"
 
 
-def faces(frame: Frame, wrong: Mask) -> str:
-    """The faces at the wrong pixels, those with the most first."""
+def faces(frame: Frame, error: NDArray[Any]) -> str:
+    """The faces at the pixels that have an error, those with the largest sum first."""
+    wrong = error > 0
     frame._compute(["face_id", "object_id"])
     face, owner = frame.face_id[wrong].astype(np.int64), frame.object_id[wrong].astype(np.int64)
-    keys, counts = np.unique((owner << 32 | face)[face >= 0], return_counts=True)
+    keys, group, counts = np.unique((owner << 32 | face)[face >= 0], return_inverse=True, return_counts=True)
+    sums = np.bincount(group, error[wrong][face >= 0])
     several = frame.object_id.max() > 0
     parts = [
         f"face {keys[i] & 0xFFFFFFFF}{f' of object {keys[i] >> 32}' if several else ''} ({counts[i]:,} px)"
-        for i in np.argsort(-counts, kind="stable")[:FACES_NAMED]
+        for i in np.argsort(-sums, kind="stable")[:FACES_NAMED]
     ]
     if len(keys) > FACES_NAMED:
         parts.append(f"{len(keys) - FACES_NAMED:,} more")

@@ -91,7 +91,7 @@ class Turntable(Sequence[Frame]):
             options, tick = {"optimize": False, "disposal": 2 if channels == 4 else 1}, 10
         else:
             images = (Image.fromarray(pixels) for pixels in chain([first], pictures))
-            options, tick = dict(kind.options), 1
+            options, tick = {**kind.options, "kmin": 0, "kmax": 0}, 1  # trying for key frames encodes each frame twice
         # Delays are whole ticks of so many milliseconds. Rounding the clock, not each delay, keeps the turn's length.
         clock = [tick * round(1000 * index / fps / tick) for index in range(len(self) + 1)]
         delays = np.diff(clock).tolist()

@@ -49,6 +49,12 @@ def test_what_cannot_be_compared(tmp_path):
             raster.diff(grey(), other)
 
 
+def test_16_bit_colour_is_not_passed_as_equal_in_silence(tmp_path):
+    cv2.imwrite(str(tmp_path / "deep.png"), np.zeros((20, 30, 3), np.uint16))
+    with pytest.warns(raster.RasterWarning, match="upper 8 bits"):
+        raster.diff(grey(), tmp_path / "deep.png")
+
+
 def test_compare_renders_each_mode_alike():
     options = {"width": 120, "height": 90, "illumination": "phong"}
     result = raster.compare(SPHERE, modes=["flat", "gouraud", "phong"], **options)
