@@ -6,9 +6,12 @@ from binning cimport bin_faces, bin_size
 from buffers cimport reserve
 from layers cimport fill_solid_parts, paint_layers
 from measure cimport measure_band, write_shadow_map
-from pipeline cimport BAND_ROWS, MAX_SAMPLES, Band, Group, Pass, Record, Scratch, Span
+from occlusion cimport drop_hidden
+from pipeline cimport (
+    BACK_BIN, BAND_ROWS, BINS, FRONT_BIN, LAYER_BIN, MAX_SAMPLES, Band, Group, Pass, Record, Scratch, Span,
+)
 from samples cimport batch_size, paint_band
-from scan cimport clear_band, clear_samples, scan_faces
+from scan cimport PADDING, clear_band, clear_samples, scan_faces
 from vector cimport LANES
 from workers cimport DONE, OUT_OF_MEMORY, Worker
 
@@ -17,14 +20,14 @@ cdef inline bint open_band(const Pass* job, int number, int faces, Band* band) n
     """Find memory for a band with this many faces, with an empty z-buffer. False if there is none."""
     cdef Scratch* scratch = band.scratch
     band.top, band.bottom = number * BAND_ROWS, min((number + 1) * BAND_ROWS, job.view.height)
-    band.left, band.right = job.view.width, 0
+    band.left, band.right, band.record_count = job.view.width, 0, 1
     # Two vectors of slack. An odd number of cache lines keeps a column's rows in different cache sets.
     band.stride = (((job.view.width + 2 * LANES + 15) >> 4) | 1) << 4
     band.plane = band.stride * BAND_ROWS
     cdef size_t size = band.plane * job.samples + 16, groups = batch_size(job) + MAX_SAMPLES
     band.keys = <int32_t*> reserve(&scratch.samples, 2 * size * sizeof(int32_t))
     band.records = <Record*> reserve(&scratch.records, (<size_t> faces + 1 + LANES) * sizeof(Record))
-    if not (band.keys and band.records and reserve(&scratch.faces, (<size_t> faces + LANES) * sizeof(int32_t))):
+    if not (band.keys and band.records and reserve(&scratch.faces, (<size_t> faces + PADDING) * sizeof(int32_t))):
         return False
     band.ids = band.keys + size
     if scratch.clean_samples != size:
@@ -40,25 +43,29 @@ cdef inline bint open_band(const Pass* job, int number, int faces, Band* band) n
     )
 
 
-cdef inline int scan_bin(const Pass* job, Band* band, int b, int count, int first_id) noexcept nogil:
-    if not count:
-        return DONE
-    bin_faces(job, b, <int32_t*> band.scratch.faces.data)
-    return scan_faces(job, band, <int32_t*> band.scratch.faces.data, count, first_id, b % 2 == 0)
+cdef inline int scan_bin(const Pass* job, Band* band, int b, int count) noexcept nogil:
+    cdef int32_t* faces = <int32_t*> band.scratch.faces.data
+    if count:
+        bin_faces(job, b, faces)
+    if b % BINS == BACK_BIN and job.shortcuts:
+        count = drop_hidden(job, band, faces, count)
+    return scan_faces(job, band, faces, count, b % BINS != LAYER_BIN) if count else DONE
 
 
 cdef inline int draw_band(Pass* job, int number, Worker* worker) noexcept nogil:
-    cdef int opaque = bin_size(job, 2 * number), layers = bin_size(job, 2 * number + 1) if job.layered else 0
+    cdef int b = BINS * number, fronts = bin_size(job, b + FRONT_BIN), backs = bin_size(job, b + BACK_BIN)
+    cdef int layers = bin_size(job, b + LAYER_BIN) if job.layered else 0
     cdef Band band
     band.worker, band.scratch = worker, job.scratch + worker.slot
-    if not open_band(job, number, opaque + layers, &band):
+    if not open_band(job, number, fronts + backs + layers, &band):
         return OUT_OF_MEMORY
-    cdef int status = scan_bin(job, &band, 2 * number, opaque, 1)
-    status = status or scan_bin(job, &band, 2 * number + 1, layers, 1 + opaque)
+    cdef int status = scan_bin(job, &band, b + FRONT_BIN, fronts) or scan_bin(job, &band, b + BACK_BIN, backs)
+    cdef int first_layer = band.record_count
+    status = status or scan_bin(job, &band, b + LAYER_BIN, layers)
     if job.painting:
-        status = status or paint_band(job, &band) or (paint_layers(job, &band, 1 + opaque, layers) if layers else DONE)
+        status = status or paint_band(job, &band) or (paint_layers(job, &band, first_layer, layers) if layers else DONE)
     else:
-        status = status or fill_solid_parts(job, &band, 1 + opaque, layers)
+        status = status or fill_solid_parts(job, &band, first_layer, layers)
         if job.measures.nearness:
             write_shadow_map(job, &band)
         elif status == DONE:

@@ -6,11 +6,12 @@
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
 from libc.string cimport memset
 
-from boxes cimport Box, Triangles, load_triangles, polygon_box
+from boxes cimport LOOK_AHEAD, Box, Triangles, load_triangles, misses_every_sample, polygon_box, prefetch_corners
 from buffers cimport reserve
-from pipeline cimport BAND_ROWS, CULL_BACK, CULL_NONE, Chunk, Pass, Scratch
+from occlusion cimport reach_of
+from pipeline cimport BAND_ROWS, BINS, CULL_BACK, CULL_FRONT, LAYER_BIN, Chunk, Pass, Scratch
 from scene_view cimport MIRRORED, material_of
-from vector cimport LANES, first_bit, groups_in, ieq, ilt, imin, isplat, istore, lane_bits, lane_numbers
+from vector cimport LANES, first_bit, groups_in, ieq, ilt, isplat, istore, lane_bits, vi
 from vertex cimport Polygon, face_polygon
 from workers cimport DONE, OUT_OF_MEMORY
 
@@ -27,12 +28,19 @@ cdef inline int find_survivors(const Pass* job, int start, int count, Survivor* 
     cdef Triangles t
     cdef Polygon polygon
     cdef Box box
-    cdef int group, i, alive, large, found = 0
+    cdef vi dead
+    cdef int group, i, alive, large, found = 0, last = start + count - 1
     for group in range(groups_in(count)):
-        istore(faces, imin(lane_numbers() + (start + group * LANES), isplat(start + count - 1)))
+        for i in range(LANES):
+            faces[i] = min(start + group * LANES + i, last)
+            if job.vast:
+                prefetch_corners(job, min(faces[i] + LOOK_AHEAD, last))
         load_triangles(job, faces, &t)
-        alive = lane_bits(~t.hopeless & ~(t.small & ieq(t.area, isplat(0))))
-        alive &= (1 << min(<int> LANES, count - group * LANES)) - 1
+        dead = t.hopeless | (t.small & ieq(t.area, isplat(0)))
+        if job.samples == 1 and job.dense:
+            dead = dead | misses_every_sample(&t)
+        istore(job.reach + start + group * LANES, reach_of(&t))
+        alive = lane_bits(~dead) & ((1 << min(<int> LANES, count - group * LANES)) - 1)
         large = alive & ~lane_bits(t.small)
         istore(tops, t.top)
         istore(bottoms, t.bottom)
@@ -47,28 +55,31 @@ cdef inline int find_survivors(const Pass* job, int start, int count, Survivor* 
                 alive |= (box.left <= box.right and box.top <= box.bottom) << i
         for i in range(LANES):  # written whether alive or not, since a branch here would be unpredictable
             out[found].face = group * LANES + i
-            out[found].first_bin = 2 * (<uint32_t> tops[i] // BAND_ROWS)
-            out[found].last_bin = 2 * (<uint32_t> bottoms[i] // BAND_ROWS)
+            out[found].first_bin = BINS * (<uint32_t> tops[i] // BAND_ROWS)
+            out[found].last_bin = BINS * (<uint32_t> bottoms[i] // BAND_ROWS)
             out[found].clockwise = clockwise[i]
             found += alive >> i & 1
     return found
 
 
 cdef inline int select_survivors(const Pass* job, int start, Survivor* survivors, int count) noexcept nogil:
-    """Cull, and move translucent faces to their own bins. Returns how many are left."""
+    """Cull, and choose each face's kind of bin. Returns how many are left."""
+    cdef const uint8_t* flags = job.scene.face_flags
+    cdef const uint8_t* left_out = job.left_out
     cdef Survivor one
-    cdef int i, face, kept = 0
-    cdef bint back, layer
+    cdef int i, face, back, kind, kept = 0, layered = job.layered
+    cdef int keeps = (job.cull != CULL_FRONT) | (job.cull != CULL_BACK) << 1  # bit 0 for the front, 1 for the back
     for i in range(count):
         one = survivors[i]
         face = start + one.face
-        back = one.clockwise ^ (job.scene.face_flags[face] & MIRRORED)
-        layer = job.layered and material_of(&job.scene, face).translucent
-        one.first_bin += layer
-        one.last_bin += layer
+        kind = back = one.clockwise ^ (flags[face] & MIRRORED)
+        if layered and material_of(&job.scene, face).translucent:
+            kind = LAYER_BIN
+        one.first_bin += kind
+        one.last_bin += kind
         survivors[kept] = one
-        if not (job.left_out and job.left_out[face]):
-            kept += (job.cull == CULL_NONE) | (back != (job.cull == CULL_BACK))
+        if not (left_out and left_out[face]):
+            kept += keeps >> back & 1
     return kept
 
 
@@ -93,28 +104,27 @@ cdef inline int bin_chunk(const Pass* job, int number, Scratch* scratch) noexcep
     cdef Chunk* chunk = job.chunks + number
     cdef int start = number * job.chunk_size, count = min(job.chunk_size, job.scene.face_count - start)
     cdef Survivor* survivors = <Survivor*> reserve(&scratch.faces, (count + LANES) * sizeof(Survivor))
-    cdef int32_t* counts = <int32_t*> reserve(&scratch.order, (2 * job.band_count + 2) * sizeof(int32_t))
+    cdef int32_t* counts = <int32_t*> reserve(&scratch.order, (BINS * job.band_count + BINS) * sizeof(int32_t))
     if not survivors or not counts:
         return OUT_OF_MEMORY
     count = find_survivors(job, start, count, survivors)
-    if job.cull != CULL_NONE or job.layered or job.left_out:
-        count = select_survivors(job, start, survivors, count)
+    count = select_survivors(job, start, survivors, count)
     if job.marks:
         mark_for_lighting(job, start, survivors, count)
 
     # A counting sort. `counts` holds differences first, so that a tall triangle costs no more to count than a short.
-    cdef int i, b, first = 2 * job.band_count, end = 0
-    memset(counts, 0, (2 * job.band_count + 2) * sizeof(int32_t))
+    cdef int i, b, first = BINS * job.band_count, end = 0
+    memset(counts, 0, (BINS * job.band_count + BINS) * sizeof(int32_t))
     for i in range(count):
         counts[survivors[i].first_bin] += 1
-        counts[survivors[i].last_bin + 2] -= 1
+        counts[survivors[i].last_bin + BINS] -= 1
         first, end = min(first, <int> survivors[i].first_bin), max(end, survivors[i].last_bin + 1)
     chunk.first_bin, chunk.end_bin = first, end
     if not count:
         return DONE
     cdef size_t total = 0
     for b in range(first, end):
-        counts[b + 2] += counts[b]
+        counts[b + BINS] += counts[b]
         total += counts[b]
     if not reserve(&chunk.memory, (end - first + 1) * sizeof(uint32_t) + total * sizeof(uint16_t)):
         return OUT_OF_MEMORY
@@ -132,7 +142,7 @@ cdef inline int bin_chunk(const Pass* job, int number, Scratch* scratch) noexcep
         while b <= one.last_bin:
             faces[counts[b]] = one.face
             counts[b] += 1
-            b += 2
+            b += BINS
     return DONE
 
 
@@ -147,7 +157,6 @@ cdef inline int bin_size(const Pass* job, int b) noexcept nogil:
 
 
 cdef inline void bin_faces(const Pass* job, int b, int32_t* out) noexcept nogil:
-    """List the faces of a bin that has some, followed by LANES copies of the last."""
     cdef const Chunk* chunk
     cdef const uint16_t* faces
     cdef int number, i, count, start
@@ -159,4 +168,3 @@ cdef inline void bin_faces(const Pass* job, int b, int32_t* out) noexcept nogil:
             for i in range(count):
                 out[i] = start + faces[i]
             out += count
-    istore(out, isplat((out - 1)[0]))

@@ -3,8 +3,14 @@
 from libc.stdint cimport int32_t
 
 from pipeline cimport SMALL, SUBPIXEL, Pass
-from vector cimport LANES, Quad, bits, gather, ieq, ile, imax, imin, isplat, specialised, vf, vi
+from vector cimport (
+    LANES, Quad, bits, gather, ieq, ile, ilt, imax, imin, isplat, prefetch, shift_left, specialised, vf, vi,
+)
 from vertex cimport Polygon
+
+
+cdef enum:
+    LOOK_AHEAD = 16  # faces between asking for memory and needing it
 
 
 cdef struct Triangles:
@@ -44,6 +50,40 @@ cdef inline specialised load_triangles(const Pass* job, const int32_t* faces, Tr
     t.hopeless = (
         (whole & ~(ile(t.left, t.right) & ile(t.top, t.bottom))) | ~ieq(outside[0] & outside[1] & outside[2], zero)
     )
+
+
+cdef inline void prefetch_corners(const Pass* job, Py_ssize_t face) noexcept nogil:
+    cdef int k
+    for k in range(3):
+        prefetch(job.screen + job.scene.faces[3 * face + k])
+
+
+cdef inline specialised edge_function(
+    const Triangles* t, int k, vi* value, vi* per_x, vi* per_y, vi* bias
+) noexcept nogil:
+    """Of the edge opposite corner k: its value at the centre of pixel (left, top), and its change for 1/256 pixel.
+
+    It is positive inside. With `bias` added, it is ≥ 0 at just the samples that the edge admits.
+    """
+    cdef int i = (k + 1) % 3, j = (k + 2) % 3
+    cdef vi zero = isplat(0), reverse = ilt(t.area, zero)
+    cdef vi a = ((t.y[i] - t.y[j]) ^ reverse) - reverse, b = ((t.x[j] - t.x[i]) ^ reverse) - reverse
+    cdef vi center_x = shift_left(t.left, 8) + SUBPIXEL // 2, center_y = shift_left(t.top, 8) + SUBPIXEL // 2
+    value[0], per_x[0], per_y[0] = a * (center_x - t.x[i]) + b * (center_y - t.y[i]), a, b
+    bias[0] = ile(a - ilt(zero, b), zero)  # a left edge has a > 0, and a top edge a = 0 and b > 0
+
+
+cdef inline vi misses_every_sample(const Triangles* t) noexcept nogil:
+    """A mask of the triangles whose box is at most 2×2 pixels, and which hold none of those centres."""
+    cdef vi zero = isplat(0), first = zero, across = zero, down = zero, diagonal = zero, value, per_x, per_y, bias
+    cdef int k
+    for k in range(3):
+        edge_function(t, k, &value, &per_x, &per_y, &bias)
+        value, per_x, per_y = value + bias, shift_left(per_x, 8), shift_left(per_y, 8)
+        first, across = first | value, across | (value + per_x)
+        down, diagonal = down | (value + per_y), diagonal | (value + per_x + per_y)
+    cdef vi tiny = t.small & ile(imax(t.right - t.left, t.bottom - t.top), isplat(1))
+    return tiny & ilt(first & across & down & diagonal, zero)
 
 
 cdef inline Box polygon_box(const Pass* job, const Polygon* polygon) noexcept nogil:

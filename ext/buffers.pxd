@@ -4,6 +4,10 @@ from cpython.buffer cimport PyBUF_C_CONTIGUOUS, PyBuffer_Release, PyObject_GetBu
 from libc.stdlib cimport realloc
 
 
+cdef extern from "system.h" nogil:
+    void prefer_huge_pages(void* data, size_t size)
+
+
 cdef struct Buffer:
     void* data
     size_t size
@@ -17,6 +21,7 @@ cdef inline void* reserve(Buffer* buffer, size_t size) noexcept nogil:
     cdef void* grown = realloc(buffer.data, size)
     if grown:
         buffer.data, buffer.size = grown, size
+        prefer_huge_pages(grown, size)
     return grown
 
 

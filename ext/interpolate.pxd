@@ -11,7 +11,7 @@ from points cimport Point
 from scene_view cimport MaterialView
 from vector cimport (
     LANES, V3, Quad, bits, choose, clamp, from_bits, gather, ieq, isplat, lane_numbers, length, minus, plus,
-    scaled, shift_left, specialised, splat, spread, to_float, unit, v3, vf, vi, vmax, xyz,
+    prefetch, scaled, shift_left, specialised, splat, spread, to_float, unit, v3, vf, vi, vmax, xyz,
 )
 
 
@@ -74,7 +74,7 @@ cdef inline specialised load_corners(
         face = tag >> TAG_BITS
         for k in range(3):
             rows[k][i] = (source.index[3 * face + k] if source.index else face) + (
-                source.flipped_rows if tag & FLIPPED else 0
+                source.flipped_rows & -(tag >> 1 & 1)  # FLIPPED, with no branch to mispredict
             )
     for k in range(3):
         if uniform:
@@ -172,10 +172,30 @@ cdef inline specialised interpolate_as(
         group += 1
 
 
+cdef inline void prefetch_values(const Record* records, const Batch* batch, Source source) noexcept nogil:
+    """Record, index and value are three cache misses in a row. Asking for a whole batch's at once overlaps them."""
+    cdef const int32_t* index
+    cdef const float* values
+    cdef int32_t tag
+    cdef int g, i, k
+    for g in range(batch.count):
+        for i in range(LANES):
+            prefetch(source.index + 3 * <Py_ssize_t> (tag_of(records, batch.groups + g, i) >> TAG_BITS))
+    for g in range(batch.count):
+        for i in range(LANES):
+            tag = tag_of(records, batch.groups + g, i)
+            index = source.index + 3 * <Py_ssize_t> (tag >> TAG_BITS)
+            values = source.values + (source.flipped_rows & -(tag >> 1 & 1)) * source.stride
+            for k in range(3):
+                prefetch(values + index[k] * source.stride)
+
+
 cdef inline void interpolate(
     const Pass* job, const Record* records, const Batch* batch, const Source* source, bint normals, bint simple
 ) noexcept nogil:
     """The source gives normals, which are turned to the eye's side, or else colours. See `is_simple` in shade.pxd."""
+    if job.vast and source.index and not batch.spans:
+        prefetch_values(records, batch, source[0])
     if not (job.projected and source.index):
         interpolate_as(job, records, batch, source[0], normals, simple, False)
     elif normals:

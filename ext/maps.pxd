@@ -7,10 +7,13 @@ from libc.stdint cimport int32_t
 from interpolate cimport Planes, load_planes, plane_at, tag_of
 from pipeline cimport PHONG_SHADING, PROJECTED, TAG_BITS, Batch, Group, Pass, Record
 from scene_view cimport DIAGONAL, UNMAPPED, MaterialView, TextureView, material_of
-from textures cimport Footprint, Footprints, Tangents, bumped, face_tangents, footprint, sample, sample_lanes
+from textures cimport (
+    Footprint, Footprints, Lookup, Tangents, bumped, choose_levels, face_tangents, find_texels, footprint, looked_up,
+    prefetch_lookup, sample,
+)
 from vector cimport (
     LANES, V3, Quad, bits, choose, clamp, f4, gather, greatest, grey, ichoose, ieq, ilane, iload, isplat, istore, keep,
-    lane4, lane_numbers, load4, make4, specialised, splat, splat4, spread, v3, vabs, vf, vi, vmax, vmin, vsqrt,
+    lane4, lane_numbers, load4, make4, specialised, splat, spread, store4, vabs, vf, vi, vmax, vmin, vsqrt,
 )
 
 
@@ -39,91 +42,119 @@ cdef inline specialised find_footprints(
     at.du_dy, at.dv_dy = b1_y * u1 + b2_y * u2, b1_y * v1 + b2_y * v2
 
 
-cdef inline void sample_rows(const TextureView* texture, const Footprints* at, float* rows) noexcept nogil:
-    sample_lanes(texture, at, LANES, rows)
+cdef enum:
+    TINT, GLOSS, GLOW, OPACITY, SHININESS, BUMP, SLOTS
+
+cdef enum:
+    QUEUE = 32  # look-ups whose texels are on their way from memory
 
 
-cdef inline Quad sampled(const TextureView* texture, const Footprints* at) noexcept nogil:
-    cdef float rows[4 * LANES]
-    cdef int32_t index[LANES]
-    sample_rows(texture, at, rows)
-    istore(index, lane_numbers())
-    return gather(rows, index, 4)
+cdef struct Request:
+    Lookup lookup
+    vi lanes  # a mask
+    Group* group
+    Py_ssize_t slot
 
 
-cdef inline void color_from(const TextureView* texture, const Footprints* at, vi lanes, V3* out) noexcept nogil:
-    cdef Quad q
-    cdef vf zero = splat(0)
-    if texture:
-        q = sampled(texture, at)
-        out[0] = v3(
-            choose(lanes, vmax(q.x, zero), out.x), choose(lanes, vmax(q.y, zero), out.y),
-            choose(lanes, vmax(q.z, zero), out.z),
-        )
+cdef struct Queue:
+    Request requests[QUEUE + SLOTS]
+    Tangents tangents  # of `face`
+    int face, count
 
 
-cdef struct KnownTangents:
-    int face
-    Tangents tangents
-
-
-cdef inline void bump_normals(
-    const Pass* job, const TextureView* texture, const Footprints* at, vi lanes, Group* group, KnownTangents* known
-) noexcept nogil:
-    cdef float rows[4 * LANES]
+cdef inline void bump_normals(const Pass* job, const Request* request, const float* rows, Queue* queue) noexcept nogil:
     cdef float* normal
     cdef f4 bent
-    cdef int i
-    sample_rows(texture, at, rows)
+    cdef int i, face
     for i in range(LANES):
-        if ilane(lanes, i):
-            if ilane(group.tag, i) >> TAG_BITS != known.face:
-                known.face = ilane(group.tag, i) >> TAG_BITS
-                known.tangents = face_tangents(&job.scene, known.face, texture)
-            normal = <float*> &group.normal + i
-            bent = bumped(make4(normal[0], normal[LANES], normal[2 * LANES], 0), &known.tangents, load4(rows + 4 * i))
+        if ilane(request.lanes, i):
+            face = ilane(request.group.tag, i) >> TAG_BITS
+            if face != queue.face:
+                queue.face, queue.tangents = face, face_tangents(&job.scene, face, request.lookup.texture)
+            normal = <float*> &request.group.normal + i
+            bent = bumped(make4(normal[0], normal[LANES], normal[2 * LANES], 0), &queue.tangents, load4(rows + 4 * i))
             normal[0], normal[LANES], normal[2 * LANES] = lane4(bent, 0), lane4(bent, 1), lane4(bent, 2)
+
+
+cdef inline void serve(const Pass* job, Queue* queue) noexcept nogil:
+    cdef float rows[QUEUE + SLOTS][4 * LANES]
+    cdef int32_t index[LANES]
+    cdef const Request* request
+    cdef Group* group
+    cdef V3* color
+    cdef Quad q
+    cdef vi lanes
+    cdef int r, i
+    istore(index, lane_numbers())
+    for r in range(queue.count + 1):
+        if r < queue.count:
+            find_texels(&queue.requests[r].lookup)
+        if r > 0:
+            prefetch_lookup(&queue.requests[r - 1].lookup)
+    for r in range(queue.count):
+        for i in range(LANES):
+            store4(rows[r] + 4 * i, looked_up(&queue.requests[r].lookup, i))
+    for r in range(queue.count):
+        request = queue.requests + r
+        group, lanes, q = request.group, request.lanes, gather(rows[r], index, 4)
+        if request.slot <= GLOW:
+            color = &group.tint + request.slot
+            color.x = choose(lanes, vmax(q.x, splat(0)), color.x)
+            color.y = choose(lanes, vmax(q.y, splat(0)), color.y)
+            color.z = choose(lanes, vmax(q.z, splat(0)), color.z)
+        elif request.slot == OPACITY:
+            group.opacity = choose(lanes, group.opacity * q.w, group.opacity)
+        elif request.slot == SHININESS:
+            group.shininess = choose(lanes, clamp(group.shininess * q.w, 1, 1e6), group.shininess)
+        else:
+            bump_normals(job, request, rows[r], queue)
+    queue.count = 0
 
 
 cdef inline void apply_maps(const Pass* job, const Record* records, const Batch* batch) noexcept nogil:
     cdef int32_t numbers[LANES]
     cdef Group* group
-    cdef const MaterialView* material
+    cdef const TextureView** maps
+    cdef Request* request
     cdef Footprints at
-    cdef KnownTangents known
+    cdef Queue queue
     cdef vi waiting, lanes
-    cdef int g, i, face, number
-    known.face, known.tangents.along_u, known.tangents.along_v = -1, splat4(0), splat4(0)
+    cdef int g, i, face, number, slot
+    cdef int wanted = 1 << TINT | 1 << GLOSS | 1 << GLOW | job.layered << OPACITY
+    if job.shading.mode == PHONG_SHADING:
+        wanted |= 1 << SHININESS | 1 << BUMP
+    queue.face, queue.count = -1, 0
     for g in range(batch.count):
         group = batch.groups + g
         group.tint = group.gloss = group.glow = grey(1)
         for i in range(LANES):
             face = (<const int32_t*> &group.tag)[i] >> TAG_BITS
-            material = material_of(&job.scene, face)
             numbers[i] = job.scene.face_material[face] if job.scene.face_material else 0
-            if not material.mapped or job.scene.face_flags[face] & UNMAPPED:
+            if not job.scene.materials[numbers[i]].mapped or job.scene.face_flags[face] & UNMAPPED:
                 numbers[i] = -1
-        waiting = iload(numbers)
-        number = greatest(waiting)
-        if number >= 0 and batch.spans:
+        number = numbers[0]
+        for i in range(1, LANES):
+            number = max(number, numbers[i])
+        if number < 0:
+            continue
+        if batch.spans:
             find_footprints(job, records, group, True, &at)
-        elif number >= 0:
+        else:
             find_footprints(job, records, group, False, &at)
+        waiting = iload(numbers)
         while number >= 0:  # each material in the group, for its own lanes
-            material, lanes = job.scene.materials + number, ieq(waiting, isplat(number))
-            color_from(material.diffuse_map, &at, lanes, &group.tint)
-            color_from(material.specular_map, &at, lanes, &group.gloss)
-            color_from(material.emission_map, &at, lanes, &group.glow)
-            if material.opacity_map and job.layered:
-                group.opacity = choose(lanes, group.opacity * sampled(material.opacity_map, &at).w, group.opacity)
-            if material.shininess_map and job.shading.mode == PHONG_SHADING:
-                group.shininess = choose(
-                    lanes, clamp(group.shininess * sampled(material.shininess_map, &at).w, 1, 1e6), group.shininess
-                )
-            if material.normal_map and job.shading.mode == PHONG_SHADING:
-                bump_normals(job, material.normal_map, &at, lanes, group, &known)
+            maps, lanes = <const TextureView**> &job.scene.materials[number].diffuse_map, ieq(waiting, isplat(number))
+            for slot in range(SLOTS):  # in the order of MaterialView's fields
+                if maps[slot] and wanted >> slot & 1:
+                    request = queue.requests + queue.count
+                    request.lanes, request.group, request.slot = lanes, group, slot
+                    choose_levels(maps[slot], &at, &request.lookup)
+                    queue.count += 1
+            if queue.count >= QUEUE:
+                serve(job, &queue)
             waiting = ichoose(lanes, isplat(-1), waiting)
             number = greatest(waiting) if job.scene.face_material else -1
+    serve(job, &queue)
 
 
 cdef inline float mapped_opacity(const Pass* job, const Record* record, int x, int y) noexcept nogil:

@@ -11,7 +11,7 @@ from lighting cimport Lamp
 from resolve cimport Canvas
 from scene_view cimport SceneView
 from shadows cimport ShadowMaps
-from vector cimport V3, vf, vi
+from vector cimport LANES, V3, vf, vi
 from view cimport View
 from workers cimport Worker
 
@@ -30,6 +30,9 @@ cdef enum:
 
 cdef enum:
     CULL_NONE, CULL_BACK, CULL_FRONT
+
+cdef enum:  # each band's bins, in the order that they are drawn
+    FRONT_BIN, BACK_BIN, LAYER_BIN, BINS
 
 cdef enum:  # a record's tag is its face shifted left by TAG_BITS, and these
     FRONT = 1
@@ -60,7 +63,7 @@ cdef struct Record:
 
 
 cdef struct Chunk:
-    # The faces of one chunk by bin, in order within each. Band b has bin 2b for opaque faces and 2b + 1 for others.
+    # The faces of one chunk by bin, in order within each.
     int first_bin, end_bin
     uint32_t* starts  # (end_bin − first_bin + 1,) offsets into `faces`
     uint16_t* faces
@@ -74,6 +77,7 @@ cdef struct Group:
     vf weight  # its share of the pixel; 0 in lanes that only fill the vector
     int column, row  # of the first lane's pixel, when the lanes are neighbours
     bint last  # no later group has the same pixels
+    int padding[LANES - 3]  # keeps the vectors from straddling cache lines
     V3 color
     vi tag
     vf b1, b2, w  # the weights of corners 1 and 2, and the depth in perspective
@@ -150,7 +154,11 @@ cdef struct Pass:
     uint8_t* marks
     int lit_count
     const int32_t* lit_index  # (F,3) point of each corner, or NULL for one a face
+    bint shortcuts  # drop unseen faces early; tests turn it off to show that no pixel depends on it
+    bint dense  # many faces are smaller than a pixel
+    bint vast  # the vertices outgrow the cache
     ScreenVertex* screen
+    int32_t* reach  # (F,) see occlusion.pxd
     Chunk* chunks
     int chunk_size, chunk_count, band_count
     Scratch* scratch  # by worker
@@ -168,5 +176,6 @@ cdef struct Band:
     int32_t* keys  # (samples, BAND_ROWS, stride)
     int32_t* ids  # the same shape: indices into `records`, and 0 for none
     Record* records
+    int record_count
     Scratch* scratch
     Worker* worker

@@ -85,10 +85,13 @@ cdef class Rasterizer:
     """
 
     cdef Context context
-    cdef Buffer screen, chunks, scratch, marks, lit, lamps, shadows
+    cdef Buffer screen, reach, chunks, scratch, marks, lit, lamps, shadows
     cdef int threads
-    cdef bint binned
+    cdef bint binned, shortcuts
     cdef object light, error
+
+    def __cinit__(self, bint shortcuts=True):
+        self.shortcuts = shortcuts
 
     def __dealloc__(self):
         cdef Scratch* scratch
@@ -99,7 +102,7 @@ cdef class Rasterizer:
             scratch = <Scratch*> self.scratch.data + i
             release([scratch.samples, scratch.faces, scratch.records, scratch.groups, scratch.visibility], 5)
             release([scratch.spans, scratch.runs, scratch.fragments, scratch.heads, scratch.order], 5)
-        release([self.screen, self.chunks, self.scratch, self.marks, self.lit, self.lamps, self.shadows], 7)
+        release([self.screen, self.reach, self.chunks, self.scratch, self.marks, self.lit, self.lamps, self.shadows], 8)
 
     def begin(self, scene, view, int samples, int cull, bint perspective_correct, int shading, int threads, left_out):
         """The caller keeps these arguments, and those of later calls, alive until the pass has ended."""
@@ -120,7 +123,11 @@ cdef class Rasterizer:
         job.against = 0 if shading == FLAT else AGAINST
         job.left_out = <uint8_t*> address(left_out)
         # Enough chunks to share out evenly, and few enough for every band to look at them all.
-        job.chunk_size = min(max(job.scene.face_count // (16 * threads), 1024), <int> MAX_CHUNK)
+        job.chunk_size = min(max(job.scene.face_count // (16 * threads), 1024), <int> MAX_CHUNK) // LANES * LANES
+        job.shortcuts = self.shortcuts
+        job.dense = self.shortcuts and 8 * <size_t> job.scene.face_count > <size_t> job.view.width * job.view.height
+        job.vast = job.scene.vertex_count > 16384
+        job.reach = <int32_t*> claim(&self.reach, (job.scene.face_count + LANES) * sizeof(int32_t))
         job.chunk_count = (job.scene.face_count + job.chunk_size - 1) // job.chunk_size
         job.band_count = (job.view.height + BAND_ROWS - 1) // BAND_ROWS
         job.screen = <ScreenVertex*> claim(&self.screen, job.scene.vertex_count * sizeof(ScreenVertex))

@@ -73,15 +73,18 @@ cdef inline void write_codes(const uint8_t* srgb, const V3* codes, uint8_t* out)
     """Write LANES pixels. In a loop of their own, the look-ups do not wait for the arithmetic before them."""
     cdef const uint32_t* code = <const uint32_t*> codes
     cdef const uint8_t* table = <const uint8_t*> (<uintptr_t> srgb - SRGB_FIRST)
-    cdef int i, c
+    cdef uint32_t word
+    cdef int i, byte, at
     if srgb:
-        for i in range(LANES):
-            for c in range(3):
-                out[3 * i + c] = table[code[c * LANES + i]]
+        for i in range(3 * LANES // 4):  # four bytes a store; both architectures are little-endian
+            word = 0
+            for byte in range(4):
+                at = 4 * i + byte
+                word |= <uint32_t> table[code[at % 3 * LANES + at // 3]] << 8 * byte
+            memcpy(out + 4 * i, &word, 4)
     else:
-        for i in range(LANES):
-            for c in range(3):
-                out[3 * i + c] = code[c * LANES + i]
+        for at in range(3 * LANES):
+            out[at] = code[at % 3 * LANES + at // 3]
 
 
 cdef inline void encode(const uint8_t* srgb, V3 rgb, uint8_t* out) noexcept nogil:

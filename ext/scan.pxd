@@ -5,15 +5,21 @@
 
 from libc.stdint cimport int32_t, int64_t
 
-from boxes cimport Box, Triangles, load_triangles, polygon_box
+from boxes cimport LOOK_AHEAD, Box, Triangles, load_triangles, polygon_box, prefetch_corners
 from pipeline cimport BAND_ROWS, EMPTY, FRONT, KEY_BIAS, MAX_SAMPLES, SUBPIXEL, Band, Pass, Record
 from triangles cimport Edges, set_up_large, set_up_small
 from vector cimport (
-    LANES, bits, float_bits, greatest, groups_in, ichoose, ile, iload, ilt, imax, imin, isplat, istore, lane_bits,
-    lane_numbers, shift_left, specialised, splat, to_float, vf, vi,
+    LANES, bits, float_bits, greatest, groups_in, ichoose, ile, iload, ilt, imax, imin, isplat, istore, lane_numbers,
+    prefetch, specialised, splat, to_float, vf, vi,
 )
 from vertex cimport Polygon, face_polygon
 from workers cimport DONE, STOPPED, interrupted
+
+
+cdef enum:
+    ROUND_GROUPS = 16
+    ROUND = ROUND_GROUPS * LANES  # faces set up before any is filled
+    PADDING = 2 * LOOK_AHEAD + LANES
 
 
 cdef struct Spans:
@@ -53,7 +59,7 @@ cdef inline specialised fill_small(
     cdef vi per_row[3]
     cdef vi per_sample[MAX_SAMPLES][3]
     cdef vf across[MAX_SAMPLES]
-    cdef vf dx = to_float(lane_numbers()), dy, first_dy = splat(<float> edges.top[i] - record.y)
+    cdef vf dx = to_float(lane_numbers()), dy, first_dy = splat(edges.first_dy[i])
     cdef vf base = splat(record.nearness), per_x = splat(record.nearness_x), per_y = splat(record.nearness_y)
     cdef vf down[MAX_SAMPLES]
     cdef Py_ssize_t at, stride = band.stride, plane = band.plane
@@ -62,12 +68,12 @@ cdef inline specialised fill_small(
     cdef int k, s, _row, x = edges.left[i], right = edges.right[i], rows = edges.bottom[i] - edges.top[i] + 1
     cdef Py_ssize_t first = (edges.top[i] - band.top) * stride
     for k in range(3):
-        at_top[k] = isplat(edges.value[k][i]) + isplat(edges.per_x[k][i]) * shift_left(lane_numbers(), 8)
-        per_row[k] = shift_left(isplat(edges.per_y[k][i]), 8)
+        at_top[k] = isplat(edges.value[k][i]) + isplat(edges.per_x[k][i]) * lane_numbers()
+        per_row[k] = isplat(edges.per_y[k][i])
         for s in range(samples):
             per_sample[s][k] = zero if samples == 1 else isplat(
-                edges.per_x[k][i] * (job.sample_x[s] - SUBPIXEL // 2)
-                + edges.per_y[k][i] * (job.sample_y[s] - SUBPIXEL // 2)
+                (edges.per_x[k][i] >> 8) * (job.sample_x[s] - SUBPIXEL // 2)
+                + (edges.per_y[k][i] >> 8) * (job.sample_y[s] - SUBPIXEL // 2)
             )
     while True:
         for s in range(samples):
@@ -93,7 +99,7 @@ cdef inline specialised fill_small(
             return
         dx = dx + splat(LANES)
         for k in range(3):
-            at_top[k] = at_top[k] + isplat(edges.per_x[k][i] * (LANES * SUBPIXEL))
+            at_top[k] = at_top[k] + isplat(edges.per_x[k][i] * LANES)
 
 
 cdef inline int64_t floor_divide(int64_t a, int64_t b) noexcept nogil:
@@ -147,7 +153,8 @@ cdef inline void fill_large(const Pass* job, const Band* band, const Polygon* po
     cdef Spans spans
     cdef int32_t* keys
     cdef int32_t* owners
-    cdef int s, y, x, right
+    cdef Py_ssize_t x, right
+    cdef int s, y
     for s in range(job.samples):
         walk_edges(job, band, polygon, s, &spans)
         first_dx = to_float(lane_numbers()) + splat(sample_offset(job.sample_x[s]))
@@ -163,44 +170,63 @@ cdef inline void fill_large(const Pass* job, const Band* band, const Polygon* po
             test_and_write(keys + x, owners + x, ilt(lane_numbers(), isplat(right - x)), base + per_x * dx, bias, ids)
 
 
-cdef inline int scan_faces(
-    const Pass* job, Band* band, const int32_t* faces, int count, int first_id, bint fill
-) noexcept nogil:
-    """Set up the faces as the records from `first_id`, and if `fill`, draw them."""
+cdef inline void set_up_round(const Pass* job, Band* band, const int32_t* faces, int count, Edges* edges) noexcept nogil:
     cdef Triangles t
-    cdef Edges edges
-    cdef Polygon polygon
-    cdef Box box
     cdef vi left = isplat(band.left), right = isplat(band.right - 1)
-    cdef int group, i, id, small, effort = 0
+    cdef int group, i
     for group in range(groups_in(count)):
-        id = first_id + group * LANES
+        for i in range(LANES if job.vast else 0):
+            prefetch(job.scene.faces + 3 * <Py_ssize_t> faces[i + 2 * LOOK_AHEAD])
+            prefetch(job.scene.face_flags + faces[i + 2 * LOOK_AHEAD])
+            prefetch_corners(job, faces[i + LOOK_AHEAD])
         load_triangles(job, faces, &t)
-        set_up_small(job, faces, &t, band.top, band.bottom, band.records + id, &edges)
+        set_up_small(job, faces, &t, band.top, band.bottom, band.records + band.record_count + group * LANES, edges)
         left, right = imin(left, ichoose(t.small, t.left, left)), imax(right, t.right & t.small)
-        small = lane_bits(t.small)
-        for i in range(min(<int> LANES, count - group * LANES)):
-            if not small >> i & 1:
-                face_polygon(job, faces[i], &polygon)
-                box = polygon_box(job, &polygon)
-                set_up_large(job, faces[i], &polygon, box, band.records + id + i)
-                left, right = imin(left, isplat(box.left)), imax(right, isplat(box.right))
-                if fill:
-                    fill_large(job, band, &polygon, box, id + i)
-                    effort += box.right - box.left
-            elif fill and job.samples == 1:
-                fill_small(job, band, &edges, i, id + i, 1)
-            elif fill and job.samples == 4:
-                fill_small(job, band, &edges, i, id + i, 4)
-            elif fill:
-                fill_small(job, band, &edges, i, id + i, 8)
-        faces += LANES
-        effort += 32
+        istore(edges.small, t.small)
+        faces, edges = faces + LANES, edges + 1
+    band.left, band.right = -greatest(-left), greatest(right) + 1
+
+
+cdef inline int scan_large(const Pass* job, Band* band, int face, int id, bint fill) noexcept nogil:
+    """Returns the face's width."""
+    cdef Polygon polygon
+    face_polygon(job, face, &polygon)
+    cdef Box box = polygon_box(job, &polygon)
+    set_up_large(job, face, &polygon, box, band.records + id)
+    band.left, band.right = min(band.left, box.left), max(band.right, box.right + 1)
+    if fill:
+        fill_large(job, band, &polygon, box, id)
+    return box.right - box.left
+
+
+cdef inline int scan_faces(const Pass* job, Band* band, int32_t* faces, int count, bint fill) noexcept nogil:
+    """Append the faces to the band's records, and if `fill`, draw them. The list has room for PADDING more.
+
+    Setup runs ahead in rounds, so that the unpredictable branches of filling do not wait for its arithmetic.
+    """
+    cdef Edges edges[ROUND_GROUPS]
+    cdef const Edges* group
+    cdef int i, id, lane, size, effort = 0, samples = job.samples if fill else 0
+    for i in range(PADDING):
+        faces[count + i] = faces[count - 1]
+    while count:
+        size = min(count, <int> ROUND)
+        set_up_round(job, band, faces, size, edges)
+        for i in range(size):
+            group, lane, id = edges + <unsigned int> i // LANES, i & (LANES - 1), band.record_count + i
+            if not group.small[lane]:
+                effort += scan_large(job, band, faces[i], id, fill)
+            elif samples == 1:
+                fill_small(job, band, group, lane, id, 1)
+            elif samples == 4:
+                fill_small(job, band, group, lane, id, 4)
+            elif samples == 8:
+                fill_small(job, band, group, lane, id, 8)
+        faces, count, band.record_count, effort = faces + size, count - size, band.record_count + size, effort + 256
         if effort > 65536:  # roughly, columns of the band filled
             effort = 0
             if interrupted(band.worker):
                 return STOPPED
-    band.left, band.right = -greatest(-left), greatest(right) + 1
     return DONE
 
 

@@ -4,7 +4,7 @@ from libc.stdint cimport int32_t, uint8_t, uint16_t
 from libc.stdlib cimport calloc, free
 
 from buffers cimport address
-from scene_view cimport MAX_LEVELS, MaterialView, SceneView, TextureView
+from scene_view cimport MAX_LEVELS, Level, MaterialView, SceneView, TextureView
 
 
 cdef class SceneData:
@@ -95,15 +95,13 @@ cdef class SceneData:
         texture.uv_offset = fields["uv_offset"]
         texture.nearest = fields["nearest"]
         texture.clamp = fields["clamp"]
-        cdef const uint16_t* texels = <uint16_t*> address(fields["texels"])
-        cdef int level, width, height
+        texture.texels = <uint16_t*> address(fields["texels"])
+        cdef int level, width, height, first = 0
         width, height = fields["size"]
         for level in range(MAX_LEVELS):
-            texture.levels[level].texels = texels
-            texture.levels[level].width = width
-            texture.levels[level].height = height
+            texture.levels[level] = Level(width, height, first, width)
             if width > 1 or height > 1:
                 texture.last_level = level + 1
-                texels += <Py_ssize_t> 4 * width * height
+                first += width * height
                 width, height = max(width >> 1, 1), max(height >> 1, 1)
         return texture

@@ -16,8 +16,8 @@ cdef enum:
 
 
 cdef struct Level:
-    const uint16_t* texels  # four lanes each, bottom row first
-    int32_t width, height
+    float width, height
+    int32_t first, row_length  # in texels, bottom row first
 
 
 cdef struct TextureView:
@@ -26,6 +26,7 @@ cdef struct TextureView:
     float uv_scale[2]
     float uv_offset[2]
     bint nearest, clamp
+    const uint16_t* texels  # four lanes each
     int last_level
     Level levels[MAX_LEVELS]
 

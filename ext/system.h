@@ -1,6 +1,8 @@
-/* Atomic counters and the processor's features, declared for Cython in workers.pxd and tasks.pyx. */
+/* Atomic counters, the clock, memory advice and the processor's features. */
 #pragma once
 #include <sched.h>
+#include <stdint.h>
+#include <sys/mman.h>
 #include <time.h>
 
 static inline int atomic_add(int *counter, int amount) { return __atomic_fetch_add(counter, amount, __ATOMIC_ACQ_REL); }
@@ -11,6 +13,14 @@ static inline double seconds_now(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_sec + 1e-9 * now.tv_nsec;
+}
+
+/* As NumPy does for its arrays: scattered reads of a large buffer otherwise spend their time on page tables. */
+static inline void prefer_huge_pages(void *data, size_t size) {
+#ifdef MADV_HUGEPAGE
+    uintptr_t huge = 2 << 20, start = ((uintptr_t)data + huge - 1) & -huge, end = ((uintptr_t)data + size) & -huge;
+    if (start < end) madvise((void *)start, end - start, MADV_HUGEPAGE);
+#endif
 }
 
 static inline int cpu_has_avx2(void) {

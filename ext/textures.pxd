@@ -6,10 +6,10 @@ from libc.math cimport sqrtf
 from libc.stdint cimport int32_t, uint16_t
 
 from points cimport Point, padd, pscale, psub, punit
-from scene_view cimport Level, SceneView, TextureView, corner_of
+from scene_view cimport SceneView, TextureView, corner_of
 from vector cimport (
-    LANES, any_lane, bits, choose, clamp, eq, f4, iload, isplat, istore, lane4, load4, load_texel, lt, make4,
-    specialised, splat, splat4, store, store4, to_float, to_int, vf, vfloor, vmax, vmin,
+    LANES, Quad, any_lane, bits, choose, clamp, eq, f4, gather, istore, lane4, load4, load_texel, lt, make4, prefetch,
+    specialised, splat, splat4, store, to_float, to_int, vf, vfloor, vi, vmax, vmin,
 )
 
 
@@ -22,10 +22,21 @@ cdef struct Footprints:  # one in each lane
     vf u, v, du_dx, dv_dx, du_dy, dv_dy
 
 
-cdef struct Taps:  # along one axis: the two texels around each lane's point, and the second one's share
-    int32_t low[LANES]
-    int32_t high[LANES]
-    float share[LANES]
+cdef struct Taps:  # the four texels around each lane's point on one level, and where it lies between them
+    int32_t texels[4][LANES]
+    float across[LANES]
+    float up[LANES]
+
+
+cdef struct Lookup:
+    # Made in three steps: `choose_levels`, `find_texels` and `looked_up`. Each waits long for its own arithmetic or
+    # memory, so a caller with many look-ups takes all of them through one step before the next.
+    vf u, v
+    int32_t levels[LANES]
+    Taps fine, coarse
+    float share[LANES]  # of the coarse level
+    const TextureView* texture
+    Py_ssize_t blends  # whether any lane has a share
 
 
 cdef inline Footprint footprint(
@@ -65,79 +76,85 @@ cdef inline vf within_image(const TextureView* texture, vf coordinate, int axis)
     return coordinate - vfloor(coordinate)
 
 
-cdef inline specialised find_taps(const TextureView* texture, vf place, vf size, Taps* taps) noexcept nogil:
+cdef inline specialised bracket(const TextureView* texture, vf place, vf size, vi* ends, float* share) noexcept nogil:
+    """Along one axis: the texels on either side, and the second one's share."""
     cdef vf last = size - splat(1), zero = splat(0), low
     if texture.nearest:
         place = low = vfloor(vmin(place * size, last))
     else:
         place = place * size - splat(0.5)
         low = vfloor(place)
-    store(taps.share, place - low)
+    store(share, place - low)
     if texture.clamp:
-        istore(taps.low, to_int(vmax(low, zero)))
-        istore(taps.high, to_int(vmin(low + splat(1), last)))
+        ends[0], ends[1] = to_int(vmax(low, zero)), to_int(vmin(low + splat(1), last))
     else:
-        istore(taps.low, to_int(choose(lt(low, zero), last, low)))
-        istore(taps.high, to_int(choose(eq(low, last), zero, low + splat(1))))
+        ends[0], ends[1] = to_int(choose(lt(low, zero), last, low)), to_int(choose(eq(low, last), zero, low + splat(1)))
 
 
-cdef inline f4 along_row(const uint16_t* row, const Taps* across, int i) noexcept nogil:
-    cdef f4 a = load_texel(row + 4 * across.low[i]), b = load_texel(row + 4 * across.high[i])
-    return (a - splat4(8388608)) + (b - a) * splat4(across.share[i])
+cdef inline specialised find_taps(const Lookup* lookup, int step, Taps* taps) noexcept nogil:
+    cdef const TextureView* texture = lookup.texture
+    cdef Quad level = gather(&texture.levels[step].width, lookup.levels, 4)
+    cdef vi columns[2]
+    cdef vi rows[2]
+    cdef int k
+    bracket(texture, lookup.u, level.x, columns, taps.across)
+    bracket(texture, lookup.v, level.y, rows, taps.up)
+    for k in range(4):
+        istore(taps.texels[k], bits(level.z) + rows[k >> 1] * bits(level.w) + columns[k & 1])
 
 
-cdef inline specialised bilinear(
-    const TextureView* texture, const int32_t* levels, vf u, vf v, int count, float* out
-) noexcept nogil:
-    """Fill `count` rows of four, each from its own level."""
-    cdef int32_t widths[LANES]
-    cdef int32_t heights[LANES]
-    cdef const Level* level
-    cdef Taps across, up
-    cdef f4 low, high
-    cdef int i
+cdef inline specialised choose_levels(const TextureView* texture, const Footprints* at, Lookup* lookup) noexcept nogil:
+    cdef vf lod = splat(0) if texture.nearest else level_of_detail(texture, at), share = lod - vfloor(lod)
+    lookup.u, lookup.v = within_image(texture, at.u, 0), within_image(texture, at.v, 1)
+    istore(lookup.levels, to_int(lod))
+    store(lookup.share, share)
+    lookup.texture, lookup.blends = texture, any_lane(lt(splat(0), share))
+
+
+cdef inline specialised find_texels(Lookup* lookup) noexcept nogil:
+    find_taps(lookup, 0, &lookup.fine)
+    if lookup.blends:
+        find_taps(lookup, 1, &lookup.coarse)
+
+
+cdef inline void prefetch_lookup(const Lookup* lookup) noexcept nogil:
+    cdef const uint16_t* texels = lookup.texture.texels
+    cdef const Taps* coarse = &lookup.coarse if lookup.blends else &lookup.fine
+    cdef int i, k
     for i in range(LANES):
-        widths[i], heights[i] = texture.levels[levels[i]].width, texture.levels[levels[i]].height
-    find_taps(texture, u, to_float(iload(widths)), &across)
-    find_taps(texture, v, to_float(iload(heights)), &up)
-    for i in range(count):
-        level = texture.levels + levels[i]
-        low = along_row(level.texels + 4 * up.low[i] * level.width, &across, i)
-        high = along_row(level.texels + 4 * up.high[i] * level.width, &across, i)
-        store4(out + 4 * i, low + (high - low) * splat4(up.share[i]))
+        for k in range(2):
+            prefetch(texels + 4 * <Py_ssize_t> lookup.fine.texels[3 * k][i])
+    for k in range(2):
+        prefetch(texels + 4 * <Py_ssize_t> coarse.texels[3 * k][k * (LANES - 1)])
 
 
-cdef inline specialised sample_lanes(
-    const TextureView* texture, const Footprints* at, int count, float* out
-) noexcept nogil:
-    """Fill a row of four for each of the first `count` lanes."""
-    cdef vf lod = splat(0) if texture.nearest else level_of_detail(texture, at)
-    cdef vf u = within_image(texture, at.u, 0), v = within_image(texture, at.v, 1), share = lod - vfloor(lod)
-    cdef int32_t levels[LANES]
-    cdef float coarse[4 * LANES]
-    cdef float shares[LANES]
-    cdef f4 fine
-    cdef int i
-    istore(levels, to_int(lod))
-    bilinear(texture, levels, u, v, count, out)
-    if any_lane(lt(splat(0), share)):
-        istore(levels, to_int(lod) + isplat(1))
-        store(shares, share)
-        bilinear(texture, levels, u, v, count, coarse)
-        for i in range(count):
-            fine = load4(out + 4 * i)
-            store4(out + 4 * i, fine + (load4(coarse + 4 * i) - fine) * splat4(shares[i]))
-    for i in range(count):
-        store4(out + 4 * i, load4(out + 4 * i) * load4(texture.scale) + load4(texture.bias))
+cdef inline f4 along_row(const uint16_t* texels, const Taps* taps, int first, int i) noexcept nogil:
+    cdef f4 a = load_texel(texels + 4 * <Py_ssize_t> taps.texels[first][i])
+    cdef f4 b = load_texel(texels + 4 * <Py_ssize_t> taps.texels[first + 1][i])
+    return (a - splat4(8388608)) + (b - a) * splat4(taps.across[i])
+
+
+cdef inline f4 bilinear(const uint16_t* texels, const Taps* taps, int i) noexcept nogil:
+    cdef f4 low = along_row(texels, taps, 0, i)
+    return low + (along_row(texels, taps, 2, i) - low) * splat4(taps.up[i])
+
+
+cdef inline f4 looked_up(const Lookup* lookup, int i) noexcept nogil:
+    cdef const TextureView* texture = lookup.texture
+    cdef f4 value = bilinear(texture.texels, &lookup.fine, i)
+    if lookup.blends:
+        value = value + (bilinear(texture.texels, &lookup.coarse, i) - value) * splat4(lookup.share[i])
+    return value * load4(texture.scale) + load4(texture.bias)
 
 
 cdef inline f4 sample(const TextureView* texture, const Footprint* at) noexcept nogil:
     cdef Footprints lanes
-    cdef float value[4]
+    cdef Lookup lookup
     lanes.u, lanes.du_dx, lanes.du_dy = splat(at.u), splat(at.du_dx), splat(at.du_dy)
     lanes.v, lanes.dv_dx, lanes.dv_dy = splat(at.v), splat(at.dv_dx), splat(at.dv_dy)
-    sample_lanes(texture, &lanes, 1, value)
-    return load4(value)
+    choose_levels(texture, &lanes, &lookup)
+    find_texels(&lookup)
+    return looked_up(&lookup, 0)
 
 
 cdef inline float dot4(f4 a, f4 b) noexcept nogil:

@@ -6,13 +6,13 @@
 
 from libc.stdint cimport int32_t, int64_t
 
-from boxes cimport Box, Triangles
+from boxes cimport Box, Triangles, edge_function
 from pipeline cimport FLIPPED, FRONT, PROJECTED, SUBPIXEL, TAG_BITS, Pass, Record, ScreenVertex
 from points cimport Point, padd, pcross, pdot, point, pscale
 from scene_view cimport MIRRORED
 from vector cimport (
-    LANES, from_bits, ieq, iload, ilt, imax, imin, isplat, istore, scatter, shift_left, specialised, splat, to_float,
-    vf, vi, vmin,
+    LANES, from_bits, ieq, iload, ilt, imax, imin, isplat, istore, scatter, shift_left, specialised, splat, store,
+    to_float, vf, vi, vmin,
 )
 from vertex cimport Polygon, homogeneous
 from view cimport nearness
@@ -20,7 +20,7 @@ from view cimport nearness
 
 cdef struct Edges:
     # For LANES small triangles, edge k (opposite corner k) as a function that is ≥ 0 at the samples that it admits:
-    # its value at the centre of pixel (left, top), and its change for each 1/256 pixel.
+    # its value at the centre of pixel (left, top), and its change for each pixel.
     int32_t value[3][LANES]
     int32_t per_x[3][LANES]
     int32_t per_y[3][LANES]
@@ -28,6 +28,8 @@ cdef struct Edges:
     int32_t right[LANES]
     int32_t top[LANES]  # within the band
     int32_t bottom[LANES]
+    int32_t small[LANES]  # a mask of the lanes that all this holds for
+    float first_dy[LANES]  # from the record's origin to `top`
 
 
 cdef inline specialised set_up_small(
@@ -35,26 +37,22 @@ cdef inline specialised set_up_small(
 ) noexcept nogil:
     """Lanes that are not small get values with no meaning."""
     cdef vi zero = isplat(0), reverse = ilt(t.area, zero), first_row = imax(t.top, isplat(top))
-    cdef vi center_x = shift_left(t.left, 8) + SUBPIXEL // 2, center_y = shift_left(t.top, 8) + SUBPIXEL // 2
-    cdef vi a, b, e, admits_ties
+    cdef vi a, b, e, bias
     cdef vf share[3][3]  # by corner: its screen-linear weight at the origin, per x and per y
     cdef vf inverse = splat(1) / to_float(imax((t.area ^ reverse) - reverse, isplat(1)))
-    cdef int i, j, k
+    cdef int i, k
     for k in range(3):
-        i, j = (k + 1) % 3, (k + 2) % 3
-        a, b = ((t.y[i] - t.y[j]) ^ reverse) - reverse, ((t.x[j] - t.x[i]) ^ reverse) - reverse
-        e = a * (center_x - t.x[i]) + b * (center_y - t.y[i])
-        share[k][0] = to_float(e) * inverse
-        share[k][1] = to_float(shift_left(a, 8)) * inverse
-        share[k][2] = to_float(shift_left(b, 8)) * inverse
-        admits_ties = ilt(zero, a - ilt(zero, b))  # a left edge has a > 0, and a top edge a = 0 and b > 0
-        istore(edges.value[k], e + b * shift_left(first_row - t.top, 8) + ~admits_ties)
+        edge_function(t, k, &e, &a, &b, &bias)
+        a, b = shift_left(a, 8), shift_left(b, 8)
+        share[k][0], share[k][1], share[k][2] = to_float(e) * inverse, to_float(a) * inverse, to_float(b) * inverse
+        istore(edges.value[k], e + b * (first_row - t.top) + bias)
         istore(edges.per_x[k], a)
         istore(edges.per_y[k], b)
     istore(edges.left, t.left)
     istore(edges.right, t.right)
     istore(edges.top, first_row)
     istore(edges.bottom, imin(t.bottom, isplat(bottom - 1)))
+    store(edges.first_dy, to_float(first_row - t.top))
 
     cdef vf farthest = vmin(vmin(t.nearness[0], t.nearness[1]), t.nearness[2])
     cdef vf d0 = t.nearness[0] - farthest, d1 = t.nearness[1] - farthest, d2 = t.nearness[2] - farthest

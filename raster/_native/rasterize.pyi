@@ -12,6 +12,7 @@ from raster.rasterizing.view import View
 from raster.scene.tables import Lamp
 
 class Rasterizer:
+    def __init__(self, shortcuts: bool = True) -> None: ...
     def begin(
         self,
         scene: SceneData,
