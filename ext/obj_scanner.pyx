@@ -259,7 +259,7 @@ cdef class Scanner:
     cdef inline Text read_polygon(self, Text p) except NULL:
         cdef int32_t vertex, uv, normal
         cdef int64_t first = self.corner_count
-        cdef int form = 0, form_before = 0
+        cdef int slots, fewest_slots = 2
         cdef Text start
         self.lines.add_index(<int32_t> min(self.line, INT32_MAX))
         while True:
@@ -280,9 +280,10 @@ cdef class Scanner:
                 p += 1
                 while not ends_word(p[0]):
                     p += 1
-            form_before, form = form, (uv != ABSENT) + (normal != ABSENT)
-            if p == self.end and form < form_before:  # the file stops in the middle of this corner
+            slots = (uv != ABSENT) + (normal != ABSENT)
+            if p == self.end and slots < fewest_slots:  # the file stops in the middle of this corner
                 vertex = BROKEN
+            fewest_slots = min(fewest_slots, slots)
             self.corners.add_index(vertex)
             if uv != ABSENT:
                 self.corner_uvs.pad(4 * self.corner_count)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from raster.errors import RasterError
 from raster.formats.report import Report
+from raster.formats.text import ERRORS
 
 ASSET_FOLDERS = ("textures", "images", "maps", "materials", "sourceimages")
 LONGEST_NAME = 1024  # PATH_MAX on macOS
@@ -40,21 +41,20 @@ class Assets:
 
     def why_not(self, name: str, folder: str | None = None) -> str:
         """Why `find` gave nothing. It does not tell whether a file outside the allowed folders exists."""
-        name = _portable(name)
+        name = _portable(_on_disk(name))
         if "://" in name:
             return "URLs are never opened"
-        if _possible(name) and not self._allowed(os.path.realpath(os.path.join(folder or self._folders[0], name))):
+        if not self._allowed(os.path.realpath(os.path.join(folder or self._folders[0], name))):
             return "outside the folders that the model may read, which root= (--root) sets"
         return "not found"
 
     def _candidates(self, names: Sequence[str], folder: str | None, search: bool) -> Iterator[str]:
         folders = list(dict.fromkeys([folder, *self._folders] if folder else self._folders))
-        for name in names:
-            if _possible(name):
-                yield from (os.path.join(start, name) for start in folders)
+        names = list(filter(None, map(_on_disk, names)))
+        yield from (os.path.join(start, name) for name in names for start in folders)
         if not search:
             return
-        spelled = [name for name in map(_portable, names) if _possible(name)]
+        spelled = list(filter(None, map(_portable, names)))
         yield from filter(os.path.isabs, spelled)
         relative = [_ANCHOR.sub("", name) for name in spelled]
         bases = [os.path.basename(name) for name in spelled]
@@ -113,13 +113,15 @@ def _portable(name: str) -> str:
     return name.strip("\"'").replace("\\", "/")
 
 
-def _possible(name: str) -> bool:
+def _on_disk(name: str) -> str:
+    """The path with the bytes that the model has for it, in any locale; empty if no file can have that name."""
     try:
-        return 0 < len(os.fsencode(name)) <= LONGEST_NAME and "\0" not in name
-    except UnicodeEncodeError:  # the locale has no way to spell it
-        return False
+        spelled = name.encode("utf-8", ERRORS)
+    except UnicodeEncodeError:  # JSON can hold half of a surrogate pair
+        return ""
+    return os.fsdecode(spelled) if len(spelled) <= LONGEST_NAME and b"\0" not in spelled else ""
 
 
 def _folded(name: str) -> str:
     """macOS stores accents apart from their letters, and other systems do not."""
-    return unicodedata.normalize("NFD", name).casefold()
+    return unicodedata.normalize("NFD", os.fsencode(name).decode("utf-8", ERRORS)).casefold()

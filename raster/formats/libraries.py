@@ -9,7 +9,7 @@ from raster.formats.mtl import Definition, read_mtl
 from raster.formats.mtl_materials import Builder
 from raster.formats.obj_statements import UNSET, Statements
 from raster.formats.report import Report
-from raster.formats.text import uncommented
+from raster.formats.text import ERRORS, uncommented
 from raster.scene.material import DEFAULT, Material
 
 _AFTER_LIBRARY = re.compile(r"""(?:(?<=\.mtl)|(?<=\.mtl["']))\s+""", re.IGNORECASE)
@@ -65,7 +65,7 @@ def _read_libraries(statements: Statements, assets: Assets, report: Report) -> l
                 report.note(f"material libraries were skipped: {assets.why_not(name)}", line, name=name)
                 complete = False
     if not complete:
-        name = os.path.splitext(os.path.basename(report.model))[0] + ".mtl"
+        name = os.fsencode(os.path.splitext(os.path.basename(report.model))[0]).decode("utf-8", ERRORS) + ".mtl"
         path = assets.find([name], search=bool(statements.libraries or statements.uses))
         if path and path not in paths:
             report.note("the library that is named after the model was read", name=name, warns=False)

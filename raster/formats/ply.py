@@ -62,7 +62,7 @@ def _load(path: str) -> tuple[dict[str, Any], list[str]]:
     """The elements, and the names of the textures."""
     with open(path, "rb") as file:
         data = file.read()
-    binary = re.match(rb"ply\b.*?^format binary.*?^end_header\r?\n", data[: 1 << 20], re.DOTALL | re.MULTILINE)
+    binary = re.match(rb"ply\s++(?>.*?^format )binary.*?^end_header\r?\n", data[: 1 << 20], re.DOTALL | re.MULTILINE)
     if binary:
         header, body = binary[0].decode("utf-8", text.ERRORS), data[binary.end() :]
     else:

@@ -1,9 +1,10 @@
 """What reading a model found, besides the mesh."""
 
 import os
+from collections import Counter
 from typing import NamedTuple
 
-NAMES_SHOWN = 5
+NAMES_SHOWN, NAMES_KEPT = 5, 1000
 
 
 class Note(NamedTuple):
@@ -38,7 +39,8 @@ class Report:
         self.model = model
         self.counts: dict[str, int] = {}
         self._found = {os.path.abspath(model): True}
-        self._notes: dict[tuple[str, str], Note] = {}
+        self._notes: dict[tuple[str, str], Note] = {}  # by file and cause, as first made
+        self._times: Counter[tuple[str, str]] = Counter()
         self._names: dict[tuple[str, str], dict[str, None]] = {}
 
     @property
@@ -51,7 +53,9 @@ class Report:
 
     @property
     def notes(self) -> list[Note]:
-        return [note._replace(names=tuple(self._names.get(key, ()))) for key, note in self._notes.items()]
+        return [
+            note._replace(times=self._times[key], names=tuple(self._names[key])) for key, note in self._notes.items()
+        ]
 
     @property
     def warnings(self) -> list[Note]:
@@ -71,10 +75,11 @@ class Report:
         warns: bool = True,
     ) -> None:
         key = file or self.model, cause
-        note = self._notes.get(key) or Note(key[0], line, cause, 0, (), warns)
-        self._notes[key] = note._replace(times=note.times + times)
-        if name is not None:
-            self._names.setdefault(key, {})[name] = None
+        if key not in self._notes:
+            self._notes[key], self._names[key] = Note(key[0], line, cause, 0, (), warns), {}
+        self._times[key] += times
+        if name is not None and len(self._names[key]) < NAMES_KEPT:
+            self._names[key][name] = None
 
 
 def place(file: str, line: int | None = None) -> str:

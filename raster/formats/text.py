@@ -15,6 +15,7 @@ LFS_POINTER = "version https://git-lfs"
 
 # Up to the last line end that no backslash continues. A final CR may be half of a CRLF.
 _WHOLE_STATEMENTS = re.compile(r".*[^\\ \t\f\v\r\n][ \t\f\v]*(?:\r?\n|\r(?=[^\r\n])|\r\r(?=[^\n]))", re.DOTALL)
+_BINARY = re.compile(r"\0|(?:[^\0]++\0++){4}")
 _CONTINUATION = re.compile(r"\\[ \t\f\v]*(?:\r\n?|\n)")
 _COMMENT = re.compile(r"(?:^|\s)#.*", re.DOTALL)
 
@@ -24,7 +25,7 @@ def blocks(path: str) -> Iterator[str]:
     pieces: list[str] = []
     waiting = 0
     for text in _decoded(path):
-        whole = _WHOLE_STATEMENTS.match(text)
+        whole = _WHOLE_STATEMENTS.match(text) if "\n" in text or "\r" in text else None
         if whole:
             yield "".join([*pieces, whole[0]])
             pieces, waiting, text = [], 0, text[whole.end() :]
@@ -37,7 +38,7 @@ def blocks(path: str) -> Iterator[str]:
 
 def whole(path: str) -> str:
     """A file's text, with each line ending in LF."""
-    return "".join(blocks(path)).replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+    return "".join(blocks(path)).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _decoded(path: str) -> Iterator[str]:
@@ -45,11 +46,13 @@ def _decoded(path: str) -> Iterator[str]:
         try:
             texts, _ = webencodings.iter_decode(iter(lambda: file.read(BLOCK), b""), "utf-8", ERRORS)
             for number, text in enumerate(texts):
-                if number == 0 and "\0" in text[:1024].rstrip("\0\r\n"):
+                if number == 0 and _BINARY.match(text[:1024]):
                     raise RasterError(f"{place(path)} is not text: it is binary, or UTF-16 with no byte order mark")
                 if number == 0 and text.startswith(LFS_POINTER):
                     raise RasterError(f"{place(path)} is only a Git LFS pointer: `git lfs pull` fetches the file")
-                # Joined files have a mark at each seam, and text from a web page has no-break spaces.
+                # C programs write NULs after names, joined files have a mark at each seam, and text from a web page
+                # has no-break spaces.
+                text = text.replace("\0", "") if "\0" in text else text
                 yield text if text.isascii() else text.replace("\ufeff", "").replace("\xa0", " ")
         except UnicodeDecodeError as error:
             raise RasterError(f"{place(path)} is not valid {error.encoding}: {error.reason}") from None

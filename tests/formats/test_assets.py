@@ -1,6 +1,8 @@
 """Which files a model finds, and which it may not read."""
 
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -124,3 +126,11 @@ def test_a_relative_path(write, monkeypatch):
     write("a.mtl", "newmtl m\nNs 7\n")
     monkeypatch.chdir(write("a.obj", f"mtllib a.mtl\n{BODY}").parent)
     assert raster.load("a.obj").materials[0].shininess == 7
+
+
+def test_names_in_any_script_are_found_in_an_ascii_locale(write):
+    write("Дерево.png", [[0]])
+    write("模型.mtl", "newmtl m\nmap_Kd дерево.png\n")
+    script = "import raster, sys; assert raster.load(sys.argv[1]).materials[0].diffuse_map"
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    subprocess.run([sys.executable, "-c", script, write("模型.obj", BODY)], env=ascii_only, check=True)

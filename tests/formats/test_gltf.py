@@ -155,3 +155,10 @@ def test_buffers_obey_the_rule_on_folders(load, write, tmp_path):
 def test_unreadable_documents(load, changes, message):
     with pytest.raises(RasterError, match=message):
         load(**changes)
+
+
+def test_a_mask_cuts_at_its_cutoff(load, write):
+    write("map.png", [[(0, 0, 0, 102)]])  # an alpha of 0.4, under a factor of 0.5
+    for cutoff, level in ((0.19, 0), (0.21, 255)):
+        mesh = load(**textured({"uri": "map.png"}, alphaMode="MASK", alphaCutoff=cutoff))
+        assert raster.render(mesh, width=32, height=32, shading="unlit", samples=1).color.min() == level

@@ -34,7 +34,7 @@ def test_vertices_and_faces_keep_their_order(load):
 
 
 def test_each_corner_has_its_own_form(load):
-    mesh = load(SQUARE + "vt .25 .5\nvn 0 3 4\nf 1 2/1 3//1\nf 1/1/1 3// 4/\n")
+    mesh = load(SQUARE + "vt .25 .5\nvn 0 3 4\nf 1 2/1 3//1\nf 1/1/1 3// 4/")
     assert mesh.faces.tolist() == [[0, 1, 2], [0, 2, 3]]
     assert corner_uvs(mesh) == [[None, [0.25, 0.5], None], [[0.25, 0.5], None, None]]
     given, computed = (0, 0.6, 0.8), (0, 0, 1)
@@ -179,7 +179,8 @@ def test_other_geometry_warns_and_unknown_words_do_not(write, tmp_path):
         ("", "empty or not a model"),
         ("<html>\n<p>Not found\n", "not a model; line 1: unknown statements .*'<html>'"),
         ("version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n", "Git LFS pointer"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "is not text"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1\0\0\0\1\x08\0", "is not text"),
+        (bytes(5000), "is not text"),
         (SQUARE.encode("utf-16-le"), "UTF-16 with no byte order mark"),
         (SQUARE.encode("utf-16")[:-1], "not valid utf-16"),
     ],

@@ -145,6 +145,7 @@ def test_ply_textures_and_normals(write, by_corner):
         ("a.stl", "", "no polygon"),
         ("a.stl", "<html>" * 99, "no polygon"),
         ("a.ply", "hello", "not a PLY file"),
+        ("a.ply", "ply\n" + "format binary\n" * 70_000, "not a PLY file"),
         ("a.ply", ply([], [], NOTCH, 0), "it holds 5 vertices"),
         ("a.ply", ply([], [], bytes(60) + b"\3\0", kind="binary_little_endian"), "cut short"),
         ("a.off", "hello", "not a text OFF file"),
@@ -154,7 +155,7 @@ def test_ply_textures_and_normals(write, by_corner):
         ("a.gltf", "[]", "cannot be read as GLTF"),
         ("a.gltf", '{"asset": {"version": "1.0"}}', "not glTF 2"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_unreadable_files(write, name, content, message):
     with pytest.raises(RasterError, match=f"{name}.*{message}"):

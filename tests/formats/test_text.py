@@ -43,6 +43,7 @@ WAYS_TO_SAVE = {
     "comments": lambda t: t.replace("\n", " # note 1 2 3\n"),
     "tight comments": lambda t: t.replace("\n", " #note\n"),
     "final nul": lambda t: t + "\0",
+    "nul after a name": lambda t: t.replace("grün", "grün\0\0\0\0\0"),
     "final ctrl-z": lambda t: t + "\x1a",
     "exponents": lambda t: t.replace("0.000000000000001", "1e-015").replace("1.5", "+0.15000E+1"),
     "bare points": lambda t: t.replace("0.5", ".5").replace("v 1.5 0 ", "v 1.5 0. "),
