@@ -103,6 +103,10 @@ cdef inline Text read_index(Text p, int64_t count, int32_t* index) noexcept:
         end = read_digits(p + 1, &number)
         number = count + 1 - number if p[0] == c'-' and number else number
     index[0] = <int32_t> (number - 1) if number - 1 < INT32_MAX and end - p < 19 else BROKEN
+    if end[0] == c'.':  # scripts that print an array of floats write 7.000
+        end += 1
+        while end[0] == c'0':
+            end += 1
     return end
 
 

@@ -159,6 +159,7 @@ def test_unreadable_documents(load, changes, message):
 
 def test_a_mask_cuts_at_its_cutoff(load, write):
     write("map.png", [[(0, 0, 0, 102)]])  # an alpha of 0.4, under a factor of 0.5
-    for cutoff, level in ((0.19, 0), (0.21, 255)):
-        mesh = load(**textured({"uri": "map.png"}, alphaMode="MASK", alphaCutoff=cutoff))
-        assert raster.render(mesh, width=32, height=32, shading="unlit", samples=1).color.min() == level
+    below, above = (load(**textured({"uri": "map.png"}, alphaMode="MASK", alphaCutoff=at)) for at in (0.19, 0.21))
+    assert raster.render(below, width=32, height=32, shading="unlit").color.min() == 0
+    with pytest.warns(RasterWarning, match="nothing is visible"):
+        assert raster.render(above, width=32, height=32).color.min() == 255

@@ -46,6 +46,7 @@ WAYS_TO_SAVE = {
     "nul after a name": lambda t: t.replace("grün", "grün\0\0\0\0\0"),
     "final ctrl-z": lambda t: t + "\x1a",
     "exponents": lambda t: t.replace("0.000000000000001", "1e-015").replace("1.5", "+0.15000E+1"),
+    "indices with points": lambda t: t.replace("f 1 3 4", "f 1.0 3.000 4."),
     "bare points": lambda t: t.replace("0.5", ".5").replace("v 1.5 0 ", "v 1.5 0. "),
     "decimal commas": lambda t: re.sub(r"(?<=\d)\.(?=\d)", ",", t),
     "commas between": lambda t: re.sub(r"(?m)^(v|Kd) (\S+) (\S+)", r"\1 \2, \3,", t),
