@@ -97,6 +97,21 @@ def test_outlines_on_a_coarse_grid():
         assert_tiles(outline, *triangulate(outline)[:2])
 
 
+def test_mazes_of_slits():
+    """Squares glued one at a time onto an edge of the outline, which so runs along itself wherever they meet."""
+    random = np.random.default_rng(6)
+    for _ in range(100):
+        outline, centres = [(0, 0), (1, 0), (1, 1), (0, 1)], {(1, 1)}
+        for k in random.integers(1 << 20, size=60):
+            k %= len(outline)
+            (ax, ay), (bx, by) = outline[k - 1], outline[k]
+            x, y = by - ay, ax - bx
+            if (centre := (ax + bx + x, ay + by + y)) not in centres:
+                centres.add(centre)
+                outline[k:k] = [(ax + x, ay + y), (bx + x, by + y)]
+        assert assert_tiles(outline, *triangulate(outline)[:2]).sum() == 2 * len(centres)
+
+
 def large_outline(kind, count):
     angle, k = np.linspace(0, 2 * np.pi, count, endpoint=False), np.arange(count)
     if kind == "comb":
