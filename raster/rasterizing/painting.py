@@ -59,11 +59,14 @@ class Painter(NamedTuple):
         with rasterizer_for(flat) as rasterizer:
             modes = self.samples, CULLS.index(self.cull), self.perspective_correct, SHADINGS.index(self.shading)
             rasterizer.begin(flat.native, view, *modes, self.threads, None)
-            rasterizer.set_lamps(ambient, lamps, shadows)
-            veil = rasterizer.ground_veil(flat.low[1]) if self.ground and shadows else None
-            if not lit:
-                rasterizer.set_lamps(tables.BLACK, [], None)
-            elif self.shading != "phong":
+            veil = None
+            if self.ground and shadows:
+                # The rig's fill light is low, and its faint shadow would run out of the picture.
+                casting = [shadows[0], shadows[1]._replace(views=[])] if self.scene.lights is None else shadows
+                rasterizer.set_lamps(ambient, lamps, casting)
+                veil = rasterizer.ground_veil(flat.low[1])
+            rasterizer.set_lamps(*((ambient, lamps, shadows) if lit else (tables.BLACK, [], None)))
+            if lit and self.shading != "phong":
                 lighting.light_points(rasterizer, self.shading == "flat", lighting_threads)
             canvas = Canvas(view.size, self.scene.background, self.encoding, outputs, veil)
             drawn = rasterizer.paint(

@@ -36,7 +36,9 @@ class Mesh(Value):
         uvs: ArrayLike | None = None,
         colors: ArrayLike | None = None,
         material: Material | None = None,
+        **unknown: object,
     ) -> None:
+        checks.no_other_options("Mesh", unknown, ("normals", "uvs", "colors", "material"))
         points = _positions(vertices)
         corners = _faces(faces, len(points))
         geometry = Geometry(

@@ -1,0 +1,58 @@
+# `make picture` and `make test` need Python 3.11 or later and a C compiler, and set up the rest in .venv.
+
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+SOURCES := $(wildcard ext/*) setup.py pyproject.toml
+
+.PHONY: picture test lint checked packages cross fuzz bench clean
+
+picture: .venv/built
+	$(BIN)/raster render models/knot.obj -o knot.png
+
+test: .venv/built .venv/with-test
+	$(BIN)/pytest -q -n auto
+
+lint: .venv/built .venv/with-test .venv/with-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/cython-lint ext
+	$(BIN)/mypy
+
+# The tests on a build with bounds checks, AddressSanitizer and UBSan (GCC, Linux).
+CHECKED := LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
+	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 PYTHONPATH=$(CURDIR)/build/checked/lib
+build/checked/lib: .venv/built $(shell find raster -name '*.py')
+	CC=gcc RASTER_CHECKED=1 $(BIN)/python setup.py -q build --build-lib $@
+	touch $@
+
+checked: build/checked/lib .venv/with-test
+	$(CHECKED) $(BIN)/pytest -q -n auto
+
+fuzz: build/checked/lib .venv/with-test
+	$(CHECKED) RASTER_FUZZ_SECONDS=600 $(BIN)/pytest -q tests/rasterizing/test_wild_input.py
+
+packages: .venv/built
+	tools/check_packages.sh
+
+cross: .venv/built
+	tools/check_other_architecture.sh
+
+bench: .venv/built .venv/with-bench
+	$(BIN)/python benchmarks/rasterizing.py
+
+clean:
+	rm -rf .venv build dist *.egg-info raster/_native/*.so
+
+.venv/ready: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q "setuptools>=77" "Cython>=3.1"
+	$(BIN)/pip install -q --no-build-isolation -e .
+	touch $@
+
+.venv/built: .venv/ready $(SOURCES)
+	$(BIN)/python setup.py -q build_ext --inplace
+	touch $@
+
+.venv/with-%: .venv/ready
+	$(BIN)/pip install -q --no-build-isolation -e ".[$*]"
+	touch $@

@@ -1,0 +1,88 @@
+"""Ctrl-C, running out of memory, and leaks, each in a process of its own."""
+
+import os
+import subprocess
+import sys
+import textwrap
+
+import pytest
+
+PRELUDE = """
+import os, resource, signal, threading, time
+import numpy as np
+import raster
+
+def sheets(count, **material):
+    corners = np.tile([(-9e3, -9e3, 1.0), (-9e3, 3e4, 1), (3e4, -9e3, 1)], (count, 1))
+    corners[:, 2] = -np.arange(3 * count)
+    return raster.Mesh(corners, np.arange(3 * count).reshape(-1, 3), material=raster.Material(**material))
+
+def pages(column):
+    with open("/proc/self/statm") as file:
+        return int(file.read().split()[column]) * resource.getpagesize()
+"""
+counts_memory = pytest.mark.skipif(
+    sys.platform != "linux" or "asan" in os.environ.get("LD_PRELOAD", ""),
+    reason="reads /proc, and AddressSanitizer reserves and holds back memory",
+)
+
+
+def run(program):
+    result = subprocess.run(
+        [sys.executable, "-c", PRELUDE + textwrap.dedent(program)], capture_output=True, text=True, timeout=120
+    )
+    assert result.returncode == 0, result.stderr
+    return result.stdout.split()
+
+
+@pytest.mark.parametrize(
+    "scene",
+    [
+        "sheets(100_000)",
+        "sheets(300, opacity=0.001)",
+        "raster.Scene(sheets(1), lights=[raster.PointLight((0, 0, -9))] * 1000)",
+    ],
+)
+def test_ctrl_c_ends_a_frame_that_would_take_many_minutes(scene):
+    assert run(f"""
+        scene, camera = {scene}, raster.Camera.pixels()
+        before = raster.render(scene, camera, width=4, height=4).color
+        threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+        try:
+            raster.render(scene, camera, width=8000, height=8000, samples=8, threads=2)
+        except KeyboardInterrupt:
+            print("stopped", np.array_equal(before, raster.render(scene, camera, width=4, height=4).color))
+    """) == ["stopped", "True"]
+
+
+@counts_memory
+@pytest.mark.parametrize(
+    ("scene", "size"), [("sheets(1)", (16000, 16000)), ("sheets(5000, opacity=0.5)", (8000, 40))], ids=["image", "kernel"]
+)
+def test_running_out_of_memory_is_a_memory_error(scene, size):
+    assert run(f"""
+        scene, camera = {scene}, raster.Camera.pixels()
+        raster.render(scene, camera, width=40, height=40, threads=2)
+        resource.setrlimit(resource.RLIMIT_AS, (pages(0) + 200_000_000,) * 2)
+        try:
+            raster.render(scene, camera, width={size[0]}, height={size[1]}, threads=2)
+        except MemoryError:
+            print("refused", raster.render(scene, camera, width=4, height=4).mask.all())
+    """) == ["refused", "True"]
+
+
+@counts_memory
+def test_ten_thousand_renders_leak_no_memory():
+    (growth,) = run("""
+        def frames(count):
+            for i in range(count):
+                mesh = sheets(2, opacity=(1, 0.5)[i % 2])
+                way = ("phong", raster.illumination.phong)[i % 5 == 0]
+                shading = ("phong", "gouraud", "flat")[i % 3]
+                raster.render(mesh, width=24, height=20, shading=shading, illumination=way, buffers=["depth"])
+        frames(600)
+        before = pages(1)
+        frames(10_000)
+        print(pages(1) - before)
+    """)
+    assert int(growth) < 500_000  # 50 bytes a frame

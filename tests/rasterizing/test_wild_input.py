@@ -1,0 +1,124 @@
+"""Wild geometry, cameras and lights give a sound frame or a RasterError.
+
+RASTER_FUZZ_SECONDS=600 keeps trying new seeds for that long.
+"""
+
+import os
+import time
+import warnings
+
+import numpy as np
+from hypothesis import HealthCheck, given, seed, settings
+from hypothesis import strategies as st
+
+import raster
+from raster.frame.frame import BUFFERS
+
+EXTREMES = [0, 1, -1, 0.5, 1e-300, 1e-45, 1e-30, 1e-9, 255.998, 32, 65535.9, -65536, 1e9, 2**31, 1e20, -1e39, 1e59]
+number = st.one_of(st.floats(-3, 3), st.floats(-3, 60), st.sampled_from(EXTREMES), st.floats(-1e60, 1e60))
+size = st.one_of(st.floats(0.1, 5), st.sampled_from([1e-59, 1e-20, 1e-6, 1e6, 1e17]))
+point = st.one_of(st.tuples(*[st.floats(-3, 3)] * 3), st.tuples(number, number, number))
+share = st.floats(0, 1)
+
+
+@st.composite
+def textures(draw):
+    rng = np.random.default_rng(draw(st.integers(0, 9)))
+    return raster.Texture(
+        rng.random((*rng.integers(1, 10, 2), rng.integers(1, 5))) * draw(st.sampled_from([1, 1, -5, 1e17])),
+        filter=draw(st.sampled_from(["nearest", "trilinear"])),
+        wrap=draw(st.sampled_from(["repeat", "clamp"])),
+        scale=draw(st.sampled_from([1, 0, -3, 1e9])),
+        gain=draw(st.sampled_from([1, 0, -1e6])),
+    )
+
+
+@st.composite
+def meshes(draw):
+    rng = np.random.default_rng(draw(st.integers(0, 2**32)))
+    cloud = rng.normal(size=(draw(st.sampled_from([0, 3, 60])), 3)) * draw(size) + draw(point)
+    vertices = np.vstack([cloud, draw(st.lists(point, min_size=1, max_size=5))])
+    count = len(vertices)
+    slots = st.sampled_from([f"{name}_map" for name in "diffuse specular shininess emission opacity bump normal".split()])  # noqa: SIM905
+    maps = draw(st.dictionaries(slots, textures(), max_size=2))
+    material = raster.Material(
+        specular=draw(share),
+        shininess=draw(st.sampled_from([0, 0.01, 1, 32, 1e6])),
+        opacity=draw(st.one_of(st.just(1), share)),
+        emission=draw(st.sampled_from([0, 1e18])),
+        fresnel=draw(st.booleans()),
+        ior=draw(st.sampled_from([0.1, 1, 1.5, 10])),
+        **maps,
+    )
+    mesh = raster.Mesh(
+        vertices,
+        rng.integers(0, count, (draw(st.sampled_from([0, 1, 7, 150])), 3)),
+        normals=rng.integers(-1, 2, (count, 3)) if draw(st.booleans()) else None,
+        uvs=rng.normal(size=(count, 2)) * draw(size) if draw(st.integers(0, 4)) else None,
+        colors=rng.random((count, 3)) if draw(st.booleans()) else None,
+        material=material,
+    )
+    return mesh.transformed([draw(point) for _ in range(3)]) if draw(st.integers(0, 3)) == 3 else mesh
+
+
+def cameras(dimensions):
+    planes = {"near": st.one_of(st.none(), st.none(), size), "far": st.one_of(st.none(), st.none(), size)}
+    fov = st.one_of(st.floats(10, 120), st.sampled_from([1e-6, 179.9]))
+    intrinsics = st.builds(lambda f, g, p: [(f, p[0], p[1]), (0, g, p[2]), (0, 0, 1)], size, size, point)
+    return st.one_of(
+        st.builds(raster.Camera.orbit, number, number, fov=fov),
+        st.builds(raster.Camera.look_at, point, point, fov=fov, **planes),
+        st.builds(raster.Camera.orthographic, point, point, view_height=size, **planes),
+        st.builds(raster.Camera.pixels, **planes),
+        st.builds(raster.Camera.from_opencv, intrinsics, point, point, size=st.just(dimensions)),
+    )
+
+
+lights = st.one_of(
+    st.builds(raster.AmbientLight, size),
+    st.builds(raster.DirectionalLight, point, size),
+    st.builds(raster.PointLight, point, size, attenuation=st.tuples(st.one_of(st.just(0), size), size, size)),
+    st.builds(raster.SpotLight, point, point, angle=st.floats(0.1, 180), softness=share),
+)
+options = st.fixed_dictionaries(
+    {
+        "shading": st.sampled_from(["phong", "gouraud", "flat", "unlit", "wireframe"]),
+        "illumination": st.sampled_from(["blinn-phong", "phong", "lambert", raster.illumination.phong]),
+        "samples": st.sampled_from([1, 4, 8]),
+        "cull": st.sampled_from(["none", "none", "back", "front"]),
+        "perspective_correct": st.booleans(),
+        "wireframe": st.booleans(),
+        "ground": st.sampled_from([False] * 11 + [True]),
+        "threads": st.integers(1, 3),
+    }
+)
+
+
+def check_one(data):
+    width, height = dimensions = data.draw(st.tuples(st.integers(1, 70), st.integers(1, 40)))
+    try:
+        scene = raster.Scene(
+            data.draw(st.lists(meshes(), min_size=1, max_size=3)),
+            lights=data.draw(st.one_of(st.none(), st.lists(lights, max_size=2))),
+            background=data.draw(st.sampled_from(["white", None])),
+        )
+        camera, chosen = data.draw(cameras(dimensions)), data.draw(options)
+        with warnings.catch_warnings(action="ignore", category=raster.RasterWarning):
+            frame = raster.render(scene, camera, width=width, height=height, buffers=BUFFERS, **chosen)
+    except raster.RasterError:
+        return
+    for name in set(BUFFERS) - {"depth"}:  # float32 cannot hold every depth that float64 can
+        assert np.isfinite(getattr(frame, name)).all(), name
+    assert not np.isnan(frame.depth).any()
+    assert frame.alpha.min() >= 0 and frame.alpha.max() <= 1
+    counts = np.array([len(mesh.faces) for mesh in scene.meshes] + [0])
+    assert np.array_equal(frame.face_id >= 0, frame.mask) and (frame.face_id < counts[frame.object_id]).all()
+
+
+def test_wild_scenes():
+    limits = settings(max_examples=150, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+    seconds = float(os.environ.get("RASTER_FUZZ_SECONDS", 0))
+    end = time.monotonic() + seconds
+    seed(0)(limits(given(st.data())(check_one)))()
+    while time.monotonic() < end:
+        seed(time.time_ns())(limits(given(st.data())(check_one)))()
