@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from raster.formats import load as load
     from raster.frame import Frame as Frame
     from raster.rasterizing import render as render
+    from raster.raytracing import trace as trace
     from raster.scene.camera import Camera as Camera
     from raster.scene.lights import AmbientLight as AmbientLight
     from raster.scene.lights import DirectionalLight as DirectionalLight
@@ -54,6 +55,7 @@ _HOMES = {
     "load": "formats",
     "render": "rasterizing",
     "turntable": "viewing",
+    "trace": "raytracing",
 }
 _MODULES = ("illumination", "limits", "testing", "views")
 

@@ -25,3 +25,7 @@ INTENSITY = 1e18
 VIEWS = 100_000
 # Over all frames of a GIF or a WebP, whose encoders hold them all, at up to 4 bytes a pixel.
 ANIMATION_PIXELS = 1 << 29
+# Rays for each pixel. A sample's number, times its shadow rays, indexes a 32-bit sequence.
+RAY_SAMPLES = 1 << 20
+# Whitted's method recurses, with a few kilobytes of a thread's stack for each bounce.
+RAY_DEPTH = 256

@@ -1,0 +1,46 @@
+"""`raster trace`."""
+
+from argparse import ArgumentParser, Namespace
+
+import raster
+from raster.cli import arguments, outputs
+from raster.raytracing.api import METHODS, MODELS
+from raster.scene.camera import Camera
+from raster.scene.scene import Scene
+
+RAY_OPTIONS = ("samples", "max_depth", "illumination", "encoding", "seed", "threads")
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("-o", "--output", required=True, metavar="OUT", help="an image, by its extension, or .npz")
+    add_view(parser)
+    add = parser.add_argument_group("ray tracing").add_argument
+    add("--method", choices=METHODS, type=str.lower, help="'path' adds indirect light, with some noise (whitted)")
+    add("--samples", type=int, metavar="N", help="rays a pixel (4, or 64 for paths)")
+    add("--max-depth", type=int, metavar="N", help="bounces; 0 is direct light alone (8, or 128 for paths)")
+    add("--illumination", choices=MODELS, type=str.lower, help="the formula of the lights' highlights (blinn-phong)")
+    add("--encoding", choices=("srgb", "linear"), help="how light becomes levels (srgb)")
+    add("--seed", type=int, metavar="N", help="of the random numbers (0)")
+
+
+def run(args: Namespace) -> None:
+    outputs.check_picture(args.output, transparent=arguments.transparent(args))
+    scene = arguments.scene(args, args.output)
+    options = arguments.given(args, "method", *RAY_OPTIONS)
+    options.update(arguments.size(args))
+    raster.trace(scene, camera(args, scene), **options).save(args.output)
+
+
+def add_view(parser: ArgumentParser) -> None:
+    parser.epilog = "With no camera option, a room is seen through its open side."
+    arguments.add_size(parser)
+    arguments.add_threads(parser)
+    arguments.add_model(parser)
+    arguments.add_camera(parser)
+    arguments.add_scene(parser)
+
+
+def camera(args: Namespace, scene: Scene) -> Camera | None:
+    """None leaves the view to the library, which knows a room."""
+    placed = args.orthographic or arguments.given(args, "azimuth", "elevation", "distance", "eye", "target", "fov")
+    return arguments.camera(args, scene) if placed else None

@@ -1,0 +1,161 @@
+import pickle
+import signal
+import time
+
+import numpy as np
+import pytest
+from PIL import Image
+from rooms import MODELS, ball, box, cornell, digest, level, showcase
+
+import raster
+from raster import Camera, RasterError, Scene
+from raster.cli import main
+
+METHODS = pytest.mark.parametrize("method", ["whitted", "path"])
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize(
+    ("method", "width", "expected"),
+    [
+        ("whitted", 32, "40bfe0cfaa918595"),
+        ("whitted", 96, "45ae4e3388d0b474"),
+        ("path", 32, "4bf578db5bc56884"),
+    ],  # the wider has rasterized first hits
+)
+def test_pinned_traces(method, width, expected, threads):
+    assert (
+        digest(raster.trace(showcase(veiled=width == 32), method=method, width=width, seed=7, threads=threads))
+        == expected
+    )
+
+
+@METHODS
+def test_a_seed_changes_the_noise(method):
+    first, second = (raster.trace(cornell(), method=method, width=16, samples=4, seed=seed) for seed in (0, 1))
+    assert digest(first) != digest(second)
+
+
+def test_the_frame_is_whole_and_pickles():
+    frame = raster.trace(showcase(), width=40, buffers=["depth"])
+    copy = pickle.loads(pickle.dumps(frame))
+    assert digest(copy) == digest(frame) == digest(raster.trace(showcase(), frame.camera))
+    assert np.array_equal(copy.object_id, raster.render(showcase(), frame.camera).object_id)
+
+
+@METHODS
+def test_a_bright_edge_is_clamped_for_color_alone(method):
+    triangle = raster.Mesh([(0.5, -9, 0), (0.5, 9, 0), (9, 0, 0)], [(0, 1, 2)], material=raster.Material(emission=10))
+    frame = raster.trace(
+        Scene(triangle, background=0), Camera.pixels(), method=method, width=1, height=1, encoding="linear"
+    )
+    assert (frame.color[0, 0, 0], frame.linear[0, 0, 0], frame.alpha[0, 0]) == (128, 5, 0.5)
+
+
+@pytest.mark.parametrize(
+    ("side", "direction"),
+    [(0, (1, 0, 0)), (1, (-1, 0, 0)), (2, (0, 1, 0)), (3, (0, -1, 0)), (4, (0, 0, 1)), (5, (0, 0, -1))],
+)
+def test_a_room_is_seen_through_its_open_side(side, direction):
+    walls = box((0, 0, 0), (2, 3, 4), inward=True)
+    del walls[side]
+    frame = raster.trace(walls, width=32, samples=1)
+    assert frame.camera.R[2].tolist() == list(direction)
+    assert set(frame.object_id.ravel()) >= set(range(5))
+
+
+def test_a_closed_room_is_seen_from_inside_and_a_solid_from_an_orbit():
+    assert raster.trace(box((0, 0, 0), (2, 3, 4), inward=True), width=8).camera.eye == pytest.approx([1, 1.5, 3.6])
+    solid = box((0, 0, 0), (2, 3, 4))[1:]
+    assert np.array_equal(raster.trace(solid, width=8).camera.eye, raster.render(solid, width=8).camera.eye)
+
+
+@METHODS
+def test_a_scene_with_no_light_is_black_and_says_so(method):
+    with pytest.warns(raster.RasterWarning, match="no light"):
+        frame = raster.trace(Scene(ball(), lights=[]), method=method, width=16)
+    assert not frame.linear[frame.alpha == 1].any()
+
+
+@METHODS
+@pytest.mark.filterwarnings("ignore::raster.RasterWarning")
+def test_wild_scenes_give_finite_pixels(method):
+    random = np.random.default_rng(5)
+    for _ in range(60):
+        meshes = []
+        for _ in range(3):
+            points = random.integers(-2, 3, (12, 3)) * 10.0 ** random.choice([-30, -6, 0, 0, 0, 9], (12, 1))
+            shares = {
+                name: random.choice([0, 1e-30, 0.5, 1])
+                for name in ("diffuse", "specular", "mirror", "transmission", "opacity")
+            }
+            material = raster.Material(
+                emission=random.choice([0, 1e-25, 1, 1e18]),
+                ior=random.choice([0.1, 1, 10]),
+                shininess=random.choice([0, 1e6]),
+                fresnel=True,
+                **shares,
+            )
+            meshes.append(
+                raster.Mesh(
+                    points, random.integers(0, 12, (20, 3)), normals=random.integers(-1, 2, (12, 3)), material=material
+                )
+            )
+        scene = Scene(
+            meshes, lights=[raster.PointLight(points[0], 1e18, attenuation=(0, 0, 1)), raster.AmbientLight(1)]
+        )
+        camera = [None, Camera.pixels(), Camera.look_at(points[1] + 0.5, (0, 0, 0), up=(1, 2, 3.1), fov=170)][
+            random.integers(3)
+        ]
+        frame = raster.trace(scene, camera, method=method, width=8, samples=4)
+        assert np.isfinite(frame.linear).all() and frame.linear.min() >= 0
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"method": "photon"}, "method must be"),
+        ({"samples": 0}, "samples must be"),
+        ({"samples": 1 << 21}, "samples must be"),
+        ({"max_depth": 257}, "max_depth must be"),
+        ({"seed": -1}, "seed must be"),
+        ({"illumination": len}, "illumination must be"),
+        ({"width": 40_000}, "width must be"),
+        ({"camera": "front"}, "camera must be"),
+        ({"shading": "flat"}, "no option 'shading'"),
+    ],
+)
+def test_bad_options_are_named(options, message):
+    with pytest.raises(RasterError, match=message):
+        raster.trace(level(0, 1), **options)
+
+
+@METHODS
+def test_an_interrupt_ends_a_render_that_would_take_days(method):
+    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.setitimer(signal.ITIMER_REAL, 0.4)
+    start = time.process_time()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            raster.trace(cornell("cornell_balls"), method=method, samples=1 << 17, threads=2)
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
+    assert time.process_time() - start < 3
+
+
+def test_progress_shows_when_asked_and_not_in_a_pipe(capsys):
+    raster.trace(cornell(), width=8)
+    assert capsys.readouterr().err == ""
+    raster.trace(cornell(), width=8, progress=True)
+    assert "tracing" in capsys.readouterr().err
+
+
+def test_the_command_draws_a_cornell_box_with_no_options(tmp_path):
+    model, output = str(MODELS / "cornell.obj"), str(tmp_path / "box.png")
+    assert main(["trace", model, "-o", output, "--size", "40", "--method", "path", "--samples", "8"]) == 0
+    expected = raster.trace(model, method="path", width=40, height=40, samples=8).color
+    assert np.array_equal(Image.open(output), expected)
+    assert expected[20, 3].argmax() == 0 and expected[20, -4].argmax() == 1  # the red wall and the green
+    assert main(["trace", model, "-o", output, "--size", "40", "--azimuth", "170"]) == 0
+    assert not np.array_equal(Image.open(output), raster.trace(model, width=40, height=40).color)
