@@ -110,7 +110,7 @@ def batch(
     if workers is not None:
         workers = checks.integer("workers", workers, 1, limits.THREADS)
     elif executor is None and scheduler is None:
-        each = cores.count(threads or 1)
+        each = cores.count(1 if threads is None else threads)
         workers = max(1, min(cores.count() // each, len(paths)))
         threads = threads or cores.count() // workers
     threads = cores.count(1 if threads is None else threads)

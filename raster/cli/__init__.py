@@ -5,6 +5,7 @@ status. Only the one in use is imported. It reports bad input by raising, and do
 """
 
 import argparse
+import io
 import os
 import re
 import sys
@@ -38,11 +39,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run the command on `argv`, or on the process's arguments, and return its exit status."""
     if "numpy" not in sys.modules:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # nothing here calls BLAS, whose threads spin at import
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a file's name may hold what the terminal's encoding lacks
     try:
         with warnings.catch_warnings(action="default", category=RasterWarning):
             warnings.showwarning = lambda message, *where, **more: say(f"warning: {message}")
             status = _run(list(sys.argv[1:] if argv is None else argv))
-        sys.stdout.flush()
+        print(end="", flush=True)  # here, where a closed pipe can be caught
         return status
     except KeyboardInterrupt:
         return INTERRUPTED

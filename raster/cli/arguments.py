@@ -10,9 +10,10 @@ from collections.abc import Callable
 from typing import Any
 
 import raster
-from raster import checks, exact, formats
+from raster import checks, exact, formats, limits
 from raster.cli.outputs import protect
 from raster.errors import RasterError, warn
+from raster.frame.canvas import frame_size
 from raster.scene.camera import ORBIT_MARGIN, Camera
 from raster.scene.lights import AmbientLight, DirectionalLight, Light, PointLight
 from raster.scene.material import DEFAULT, Material
@@ -83,7 +84,8 @@ def scene_options(args: Namespace) -> dict[str, Any]:
     lights: list[Light] = [DirectionalLight(direction) for direction in getattr(args, "light", None) or ()]
     lights += [PointLight(position) for position in getattr(args, "point_light", None) or ()]
     if lights or given(args, "ambient"):
-        options["lights"] = [AmbientLight(0.1 if args.ambient is None else args.ambient), *lights]
+        level = 0.1 if args.ambient is None else checks.number("--ambient", args.ambient, 0, limits.INTENSITY)
+        options["lights"] = [AmbientLight(level), *lights]
     return options
 
 
@@ -149,7 +151,7 @@ def camera(args: Namespace, scene: Scene) -> Camera:
         return view
     if args.fov is not None:
         raise RasterError("an --orthographic view has no --fov")
-    width, height = size(args).get("width", 1), size(args).get("height", 1)
+    width, height = frame_size(size(args).get("width"), size(args).get("height"), view, scene.background)
     view = view._resolved(flat, (width, height))
     radius = (flat.radius + exact.length(exact.subtract(target, flat.center))) or 1.0
     view_height = 2 * ORBIT_MARGIN * radius * max(1, height / width)

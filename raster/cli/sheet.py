@@ -40,14 +40,15 @@ def run(args: Namespace) -> int:
     source, models = find(args.models)
     if args.views is None and len(models) == 1 and not arguments.given(args, "azimuth", "elevation"):
         args.views = "axes"
-    width, height = args.size = args.size or (CELL, CELL)
+    stage = arguments.stage(args, args.output)
+    usual = stage.background.shape[1::-1] if isinstance(stage.background, np.ndarray) else (CELL, CELL)
+    width, height = args.size = args.size or usual
     cameras, options = arguments.views(args), arguments.render_options(args)
     if len(models) * len(cameras) * width * height > limits.IMAGE_PIXELS:
         raise RasterError(
             f"{len(models) * len(cameras):,} pictures of {width}x{height} are past the limit of "
             f"{limits.IMAGE_PIXELS:,} pixels: give a smaller --size, or use 'raster batch'"
         )
-    stage = arguments.stage(args, args.output)
     failed = []
 
     def pictures() -> Iterator[tuple[str, Picture]]:

@@ -155,6 +155,7 @@ def test_bad_models_are_reported_and_the_rest_go_on():
         {"views": {"../x": raster.Camera.orbit()}},
         {"views": {"done": raster.Camera.orbit()}},
         {"workers": 0},
+        {"threads": 0},
         {"workers": 2, "scheduler": "tcp://127.0.0.1:1"},
         {"crease_angle": -1},
         {"root": "nowhere"},

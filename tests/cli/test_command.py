@@ -168,6 +168,20 @@ def test_the_status_of_diff(command):
     assert json.loads(command("diff a.png b.png --json")[1])["changed"] == 64
 
 
+def test_a_name_that_the_terminal_cannot_show(tmp_path):
+    square().save(tmp_path / "é.png")
+    process = python("-m", "raster", "diff", "é.png", "é.png", cwd=tmp_path, env={"PYTHONIOENCODING": "ascii"})
+    assert process.communicate() == ("\\xe9.png against \\xe9.png (again): no pixel differs\n", "")
+
+
+def test_a_background_image_gives_the_size(command):
+    Image.new("RGB", (20, 60), "white").save("tall.png")
+    assert command("render t.obj -o a.png --orthographic --background tall.png") == (0, "", [])
+    assert (read("a.png")[:, [0, -1]] == 255).all()
+    assert command("sheet t.obj -o s.png --views 1 --background tall.png") == (0, "", [])
+    assert read("s.png").shape[1] == 20 + 2 * 16
+
+
 def test_turntable(command):
     assert command("turntable t.obj -o f/ --frames 3 --size 32 --elevation 5") == (0, "", [])
     frame = raster.render("t.obj", Camera.orbit(270, 5), width=32, height=32)
