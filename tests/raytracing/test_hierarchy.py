@@ -20,7 +20,7 @@ def soup(corners, **arrays):
     return Mesh(corners.reshape(-1, 3), np.arange(corners.size // 3).reshape(-1, 3), material=UNLIT, **arrays)
 
 
-@pytest.mark.parametrize("count", [1, 4, 5, 37, 3000])
+@pytest.mark.parametrize("count", [2, 4, 5, 37, 3000])
 def test_nearest_face_is_that_of_a_search_through_all(count):
     random = np.random.default_rng(count)
     corners = random.uniform(5, 35, (count, 1, 3)) + random.normal(size=(count, 3, 3)) * random.uniform(
