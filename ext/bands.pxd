@@ -68,7 +68,7 @@ cdef inline int draw_band(Pass* job, int number, Worker* worker) noexcept nogil:
         status = status or fill_solid_parts(job, &band, first_layer, layers)
         if job.measures.nearness:
             write_shadow_map(job, &band)
-        elif status == DONE:
+        elif status == DONE and job.measures.wanted:
             measure_band(job, &band)
     if status == DONE:
         clear_band(job, &band)

@@ -6,7 +6,7 @@ from libc.stdint cimport int32_t, uint8_t
 
 from interpolate cimport spread_point
 from pipeline cimport Pass
-from points cimport Point, padd, pcross, point_at, pscale, psub, punit
+from points cimport Point, padd, pcross, plargest, point_at, pscale, psub, punit
 from scene_view cimport corner_of
 from vector cimport LANES, V3, groups_in, load, store, unit, v3
 
@@ -41,14 +41,18 @@ cdef inline void describe_points(
         flipped = number >= lit_count
         number, sign = number - flipped * lit_count, 1 - 2 * flipped
         if vertex:
-            p, n = psub(point_at(job.scene.positions, vertex[number]), origin), job.scene.normals + 4 * <Py_ssize_t> normal[number]
+            p = psub(point_at(job.scene.positions, vertex[number]), origin)
+            n = job.scene.normals + 4 * <Py_ssize_t> normal[number]
             out[3 * stride + i], out[4 * stride + i], out[5 * stride + i] = sign * n[0], sign * n[1], sign * n[2]
         else:
             a = corner_of(&job.scene, number, 0)
             ab, ac = psub(corner_of(&job.scene, number, 1), a), psub(corner_of(&job.scene, number, 2), a)
             p, facing = padd(psub(a, origin), pscale(padd(ab, ac), 1.0 / 3)), pscale(punit(pcross(ab, ac)), sign)
             out[3 * stride + i], out[4 * stride + i], out[5 * stride + i] = facing.x, facing.y, facing.z
-        out[i], out[stride + i], out[2 * stride + i] = p.x * shrink, p.y * shrink, p.z * shrink
+        p = pscale(p, shrink)
+        if plargest(p) > 1e12:  # a clipped corner may be anywhere, and its distance must square in float32
+            p = pscale(p, 1e12 / plargest(p))
+        out[i], out[stride + i], out[2 * stride + i] = p.x, p.y, p.z
     cdef V3 to_eye = spread_point(job.view.to_eye)
     for i in range(groups_in(count)):
         at = i * LANES

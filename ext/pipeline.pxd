@@ -137,6 +137,7 @@ cdef struct Measures:  # NULL where not asked for
     float* nearness  # a shadow map
     const int32_t* first_face  # (object_count + 1,)
     int object_count
+    bint wanted  # any of them
 
 
 cdef struct Pass:

@@ -151,6 +151,10 @@ cdef class Rasterizer:
         job.shading.lit = <float*> claim(&self.lit, <size_t> 2 * count * terms * 4 * sizeof(float))
         job.marks = <uint8_t*> claim(&self.marks, <size_t> 2 * count)
         memset(job.marks, 0, <size_t> 2 * count)
+        self.bin()
+
+    def bin(self):
+        """Run the stages before the scan."""
         self.run(0, self.threads)
 
     def marked(self, int start, int end, vertex, normal):
@@ -217,6 +221,7 @@ cdef class Rasterizer:
     def measure(self, dict arrays, first_face):
         """Fill the arrays, which are named as in `Measures`."""
         cdef Pass* job = &self.context.job
+        job.measures.wanted = len(arrays) > 0
         job.measures.mask = <uint8_t*> address(arrays.get("mask"))
         job.measures.depth = <float*> address(arrays.get("depth"))
         job.measures.face_id = <int32_t*> address(arrays.get("face_id"))

@@ -160,6 +160,8 @@ cdef inline void fill_large(const Pass* job, const Band* band, const Polygon* po
         first_dx = to_float(lane_numbers()) + splat(sample_offset(job.sample_x[s]))
         for y in range(max(box.top, band.top), min(box.bottom + 1, band.bottom)):
             x, right = spans.left[y - band.top], spans.right[y - band.top]
+            if x >= right:
+                continue
             keys = band.keys + s * band.plane + (y - band.top) * band.stride
             owners = band.ids + s * band.plane + (y - band.top) * band.stride
             base = splat(record.nearness + record.nearness_y * ((<float> y - record.y) + sample_offset(job.sample_y[s])))

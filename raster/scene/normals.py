@@ -97,7 +97,7 @@ def _face_normals(vertices: NDArray[np.float64], corners: Indices, weighting: st
         ab, bc, ca = b - a, c - b, a - c
         cross = np.array([ab[i] * bc[j] - ab[j] * bc[i] for i, j in ((1, 2), (2, 0), (0, 1))])
         area = areas[part] = np.sqrt(_dot(cross, cross))
-        facing[:, part] = cross / np.maximum(area, 1e-300)
+        facing[:, part] = cross / np.where(area > 1e-150, area, np.inf)  # below that, its square has lost its digits
         if weighting == "angle":
             weights[:, part] = _atan2(area, -np.array([_dot(ca, ab), _dot(ab, bc), _dot(bc, ca)]))
     if weighting == "area":

@@ -8,7 +8,7 @@ import time
 import warnings
 
 import numpy as np
-from hypothesis import HealthCheck, given, seed, settings
+from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 
 import raster
@@ -116,9 +116,23 @@ def check_one(data):
 
 
 def test_wild_scenes():
-    limits = settings(max_examples=150, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+    limits = settings(
+        max_examples=150, deadline=None, database=None, suppress_health_check=list(HealthCheck), phases=[Phase.generate]
+    )
     seconds = float(os.environ.get("RASTER_FUZZ_SECONDS", 0))
     end = time.monotonic() + seconds
     seed(0)(limits(given(st.data())(check_one)))()
     while time.monotonic() < end:
         seed(time.time_ns())(limits(given(st.data())(check_one)))()
+
+
+def test_a_corner_far_off_screen_is_lit_without_overflow():
+    mesh = raster.Mesh([(-1, -1, -2), (1, -1, -2), (0, 1e50, -2)], [(0, 1, 2)], material=raster.Material(diffuse=1))
+    scene = raster.Scene(mesh, lights=raster.PointLight((0, -1, -1)))
+    frame = raster.render(scene, raster.Camera.look_at((0, 0, 0), (0, 0, -1)), width=9, height=9, shading="gouraud")
+    assert abs(frame.linear[4, 4, 0] - 0.5**0.5) < 1e-3
+
+
+def test_a_face_whose_area_underflows_still_has_a_unit_normal():
+    normals = raster.Mesh([(0, 0, 0), (1e-90, 0, 0), (0, 1e-90, 0)], [(0, 1, 2)]).corner_normals
+    assert (normals == (0, 0, 1)).all()

@@ -1,0 +1,64 @@
+"""`raster.render` beside Mesa llvmpipe. Exits 1 if their pictures differ.
+
+    python benchmarks/rasterizing.py [TEXT]    only the frames whose description holds TEXT
+
+Both use every core and end with sRGB pixels in a NumPy array. They take turns on a moving camera, and the ratio is
+the median over those pairs.
+"""
+
+import sys
+from statistics import geometric_mean, median
+from time import perf_counter
+
+import numpy as np
+from peer_llvmpipe import Llvmpipe, context
+from workloads import WORKLOADS, Workload, ring
+
+import raster
+
+SECONDS = 1.0
+
+
+def disagreement(frame: raster.Frame, peer: dict[str, np.ndarray]) -> float:
+    """The share of the covered pixels in which any output differs: by 3 levels, a face, or 0.1% of the depth."""
+    wrong = np.abs(frame.color.astype(np.int16) - peer["color"][..., :3]).max(2) >= 3
+    if "depth" in peer:
+        wrong |= (frame.face_id != peer["face_id"] - 1) | (np.abs(frame.depth - peer["depth"]) > 1e-3 * frame.depth)
+    return wrong.sum() / frame.mask.sum()
+
+
+def race(job: Workload) -> tuple[float, float, float, float]:
+    """llvmpipe's seconds, ours, their ratio, and the last frame's disagreement."""
+    peer, pairs = Llvmpipe(job), []
+    cameras = [job.render(number).camera for number in range(8)]
+    shapes = [ring(job.triangles, number / 3)[0] if job.deforming else None for number in range(8)]
+    poses = [None if shape is None else job.mesh.with_vertices(shape) for shape in shapes]
+    while len(pairs) < 6 or sum(map(sum, pairs[1:])) < SECONDS:
+        number = len(pairs) % 8
+        peer.prepare(cameras[number], poses[number])
+        start = perf_counter()
+        outputs = peer.draw()
+        middle = perf_counter()
+        frame = job.render(number, shapes[number])
+        pairs.append((middle - start, perf_counter() - middle))
+    theirs, ours = zip(*pairs[1:], strict=True)  # the first compiles llvmpipe's shaders
+    return median(theirs), median(ours), median(np.divide(theirs, ours)), disagreement(frame, outputs)
+
+
+def main() -> int:
+    print(context().info["GL_RENDERER"], context().info["GL_VERSION"], "\n")
+    print("| Frame | llvmpipe, ms | raster, ms | Ratio | Pixels that differ |\n|---|--:|--:|--:|--:|")
+    ratios, failed = [], False
+    for job in WORKLOADS:
+        if "".join(sys.argv[1:]) in str(job):
+            theirs, ours, ratio, differing = race(job)
+            # llvmpipe rounds each sample to 8 bits before it averages them.
+            failed |= bool(differing > (0.01 if job.samples > 1 else 0.002))
+            ratios.append(ratio)
+            print(f"| {job} | {theirs * 1e3:.1f} | {ours * 1e3:.2f} | {ratio:.1f} | {differing:.2%} |", flush=True)
+    print(f"\ngeometric mean {geometric_mean(ratios):.1f}, least {min(ratios):.1f}", "; PICTURES DIFFER" * failed)
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

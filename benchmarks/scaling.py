@@ -1,0 +1,90 @@
+"""How time and memory grow with the work. Each row runs in a process of its own.
+
+    python benchmarks/scaling.py [TEXT]    only the rows whose name holds TEXT
+
+"First" is from arrays to pixels, normals included. "Next" is another view. Memory is the process's peak.
+"""
+
+import resource
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from time import perf_counter
+
+import numpy as np
+from workloads import HD, ring
+
+import raster
+
+Job = tuple[list[tuple[np.ndarray, np.ndarray, raster.Material | None]], tuple[int, int]]
+
+
+def smooth(triangles: int, size: tuple[int, int] = HD) -> Job:
+    return [(*ring(triangles), None)], size
+
+
+def materials(count: int) -> Job:
+    vertices, faces = ring(200_000)
+    parts = []
+    for number, part in enumerate(np.array_split(faces, count)):
+        used, local = np.unique(part, return_inverse=True)
+        material = raster.Material(diffuse=number / count, specular=0.2, shininess=10 + number % 50)
+        parts.append((vertices[used], local.reshape(-1, 3), material))
+    return parts, HD
+
+
+def fan(count: int) -> Job:
+    turn = np.arange(count) * 2 * np.pi / count
+    rim = np.c_[np.cos(turn), np.sin(turn), np.zeros(count)]
+    faces = np.c_[np.full(count, count), np.arange(count), np.roll(np.arange(count), -1)]
+    return [(np.vstack([rim, (0, 0, 1)]), faces, None)], HD
+
+
+def soup(corners: np.ndarray, opacity: float = 1) -> Job:
+    faces = np.arange(corners.size // 3).reshape(-1, 3)
+    return [(corners.reshape(-1, 3), faces, raster.Material(opacity=opacity))], HD
+
+
+def slivers(count: int) -> Job:
+    return soup(np.linspace(-1.5, 1.5, count)[:, None, None] * (1, 0, 0) + [(0, -1, 0), (6 / count, -1, 0), (0, 1, 0)])
+
+
+def overdraw(count: int, opacity: float = 1) -> Job:
+    return soup(np.linspace(-0.1, 0.1, count)[:, None, None] * (0, 0, 1) + [(-9, -2, 0), (9, -2, 0), (0, 9, 0)], opacity)
+
+
+JOBS = {
+    "1 million triangles": partial(smooth, 1_000_000),
+    "10 million triangles": partial(smooth, 10_000_000),
+    "70,000 triangles, 1080p": partial(smooth, 70_000),
+    "70,000 triangles, 8K": partial(smooth, 70_000, (7680, 4320)),
+    "100 materials": partial(materials, 100),
+    "1,000 materials": partial(materials, 1000),
+    "10,000 faces at one vertex": partial(fan, 10_000),
+    "100,000 faces at one vertex": partial(fan, 100_000),
+    "100,000 full-height slivers": partial(slivers, 100_000),
+    "1 million full-height slivers": partial(slivers, 1_000_000),
+    "100 layers of overdraw": partial(overdraw, 100),
+    "1,000 layers of overdraw": partial(overdraw, 1000),
+    "3 translucent layers": partial(overdraw, 3, 0.1),
+    "30 translucent layers": partial(overdraw, 30, 0.1),
+}
+
+
+def row(name: str) -> str:
+    parts, (width, height) = JOBS[name]()
+    marks = [perf_counter()]
+    scene = raster.Scene([raster.Mesh(vertices, faces, material=material) for vertices, faces, material in parts])
+    del parts
+    for azimuth in 1, 2:
+        raster.render(scene, raster.Camera.orbit(azimuth, 0, target=(0, 0, 0), distance=3.7), width=width, height=height)
+        marks.append(perf_counter())
+    first, second = np.diff(marks) * 1e3
+    return f"| {name} | {first:,.0f} | {second:,.0f} | {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:,.0f} |"
+
+
+if __name__ == "__main__":
+    print("| Scene | First, ms | Next, ms | Memory, MB |\n|---|--:|--:|--:|")
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        for line in pool.map(row, [name for name in JOBS if "".join(sys.argv[1:]) in name]):
+            print(line, flush=True)
