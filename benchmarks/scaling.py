@@ -50,7 +50,9 @@ def slivers(count: int) -> Job:
 
 
 def overdraw(count: int, opacity: float = 1) -> Job:
-    return soup(np.linspace(-0.1, 0.1, count)[:, None, None] * (0, 0, 1) + [(-9, -2, 0), (9, -2, 0), (0, 9, 0)], opacity)
+    return soup(
+        np.linspace(-0.1, 0.1, count)[:, None, None] * (0, 0, 1) + [(-9, -2, 0), (9, -2, 0), (0, 9, 0)], opacity
+    )
 
 
 JOBS = {
@@ -77,10 +79,14 @@ def row(name: str) -> str:
     scene = raster.Scene([raster.Mesh(vertices, faces, material=material) for vertices, faces, material in parts])
     del parts
     for azimuth in 1, 2:
-        raster.render(scene, raster.Camera.orbit(azimuth, 0, target=(0, 0, 0), distance=3.7), width=width, height=height)
+        raster.render(
+            scene, raster.Camera.orbit(azimuth, 0, target=(0, 0, 0), distance=3.7), width=width, height=height
+        )
         marks.append(perf_counter())
     first, second = np.diff(marks) * 1e3
-    return f"| {name} | {first:,.0f} | {second:,.0f} | {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:,.0f} |"
+    return (
+        f"| {name} | {first:,.0f} | {second:,.0f} | {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:,.0f} |"
+    )
 
 
 if __name__ == "__main__":

@@ -103,11 +103,16 @@ def test_a_photo_is_blended_at_edges_and_untouched_elsewhere(tmp_path, ground):
     for source in photo, Image.fromarray(photo), tmp_path / "photo.png", str(tmp_path / "photo.png"):
         color = raster.render(raster.Scene(mesh, background=source), ground=ground).color
         assert np.array_equal(color[cutout.alpha == 0], photo[cutout.alpha == 0])
-        assert np.abs(color - reference.srgb(cutout.linear * alpha + reference.unsrgb(photo) * (1 - alpha))).max() < 0.52
+        assert (
+            np.abs(color - reference.srgb(cutout.linear * alpha + reference.unsrgb(photo) * (1 - alpha))).max() < 0.52
+        )
 
 
 def test_a_photo_is_turned_as_its_exif_says(tmp_path):
     exif = Image.Exif()
     exif[0x0112] = 6
     Image.new("RGB", (40, 20)).save(tmp_path / "photo.jpg", exif=exif)
-    assert raster.render(raster.Scene(raster.Mesh(*shapes.box()), background=tmp_path / "photo.jpg")).camera.size == (20, 40)
+    assert raster.render(raster.Scene(raster.Mesh(*shapes.box()), background=tmp_path / "photo.jpg")).camera.size == (
+        20,
+        40,
+    )

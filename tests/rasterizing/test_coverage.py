@@ -40,7 +40,17 @@ def triangles_of(kind, rng, count):
     return np.dstack([flat, np.ones((count, 3))])
 
 
-KINDS = ["random", "small", "tiny", "sliver", "large", "on samples", "large on samples", "on sixteenths", "snapping ties"]
+KINDS = [
+    "random",
+    "small",
+    "tiny",
+    "sliver",
+    "large",
+    "on samples",
+    "large on samples",
+    "on sixteenths",
+    "snapping ties",
+]
 
 
 @pytest.mark.parametrize("samples", [1, 4, 8])

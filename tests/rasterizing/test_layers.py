@@ -26,7 +26,9 @@ def test_layers_blend_in_depth_order_whatever_the_order_of_faces(samples):
     for order in itertools.permutations(layers):
         frame = draw(order, 0.5, samples=samples)
         assert frame.linear[:, :20] == pytest.approx(np.broadcast_to((0.5, 0.125, 0.375), (20, 20, 3)))
-        assert frame.linear[:, 20:] == pytest.approx(np.broadcast_to(np.add((0.5, 0.125, 0), 0.375 * 0.75), (20, 20, 3)))
+        assert frame.linear[:, 20:] == pytest.approx(
+            np.broadcast_to(np.add((0.5, 0.125, 0), 0.375 * 0.75), (20, 20, 3))
+        )
 
 
 def test_intersecting_layers_change_order_at_each_sample():

@@ -79,7 +79,10 @@ def test_a_frames_camera_draws_the_same_picture_again():
     frame = raster.render(BALL, width=50, height=40)
     assert np.array_equal(raster.render(BALL, frame.camera).color, frame.color)
     camera = frame.camera
-    assert np.array_equal(raster.render(BALL, raster.Camera.from_opencv(camera.K, camera.R, camera.t, size=(50, 40))).face_id, frame.face_id)
+    assert np.array_equal(
+        raster.render(BALL, raster.Camera.from_opencv(camera.K, camera.R, camera.t, size=(50, 40))).face_id,
+        frame.face_id,
+    )
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,9 @@ def test_ctrl_c_ends_a_frame_that_would_take_many_minutes(scene):
 
 @counts_memory
 @pytest.mark.parametrize(
-    ("scene", "size"), [("sheets(1)", (16000, 16000)), ("sheets(5000, opacity=0.5)", (8000, 40))], ids=["image", "kernel"]
+    ("scene", "size"),
+    [("sheets(1)", (16000, 16000)), ("sheets(5000, opacity=0.5)", (8000, 40))],
+    ids=["image", "kernel"],
 )
 def test_running_out_of_memory_is_a_memory_error(scene, size):
     assert run(f"""

@@ -34,6 +34,14 @@ CASES = {
     "still life gouraud": ("still_life", {}, None, {"shading": "gouraud", "perspective_correct": False}),
 }
 HASHES = {
+    "knot": "b52ee2bf424b09a8",
+    "knot gouraud": "fcd64ee61b79e19f",
+    "knot lamps": "7d668182ff8dc56f",
+    "nut flat": "5d07b1908dfde023",
+    "inside": "23a067451a0cb382",
+    "parallel": "3be04c25d49785f6",
+    "still life": "3c69362e4232f9c8",
+    "still life gouraud": "bca8141256c2f551",
 }
 
 
@@ -86,7 +94,9 @@ def test_spans_and_plain_canvases_equal_the_general_paths(shading, samples):
 
     def picture(shift, **options):
         mesh = raster.Mesh(np.round(vertices * 45) + np.array((48 + shift, 48, 0)), faces)
-        return raster.render(mesh, raster.Camera.pixels(), width=110, height=96, shading=shading, samples=samples, **options)
+        return raster.render(
+            mesh, raster.Camera.pixels(), width=110, height=96, shading=shading, samples=samples, **options
+        )
 
     first = picture(0)
     assert all(np.array_equal(picture(shift).linear[:, shift:], first.linear[:, :-shift]) for shift in (1, 2, 5))
@@ -97,7 +107,9 @@ def test_one_scene_renders_from_several_threads_at_once():
     names = ["knot gouraud", "still life"]
     scenes = {name: scene_of(name) for name in names}
     with ThreadPoolExecutor(6) as pool:
-        assert list(pool.map(lambda name: digest(name, scenes[name]), names * 6)) == [HASHES[name] for name in names * 6]
+        assert list(pool.map(lambda name: digest(name, scenes[name]), names * 6)) == [
+            HASHES[name] for name in names * 6
+        ]
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")

@@ -54,7 +54,8 @@ def expected_light(frame, mesh, lights, shading, model):
 @pytest.mark.parametrize("model", ["lambert", "phong", "blinn-phong"])
 @pytest.mark.parametrize("shading", ["flat", "gouraud", "phong"])
 @pytest.mark.parametrize(
-    ("camera", "lights", "cull"), [(CAMERA, LIGHTS, "none"), (FLAT_CAMERA, LIGHTS, "none"), (CAMERA, WHITE_LIGHTS, "front")]
+    ("camera", "lights", "cull"),
+    [(CAMERA, LIGHTS, "none"), (FLAT_CAMERA, LIGHTS, "none"), (CAMERA, WHITE_LIGHTS, "front")],
 )
 def test_pixels_are_within_one_level_of_the_formula(camera, lights, cull, shading, model, material):
     mesh = raster.Mesh(*shapes.sphere(2), material=MATERIALS[material])
@@ -72,7 +73,9 @@ def test_pixels_are_within_one_level_of_the_formula(camera, lights, cull, shadin
 @pytest.mark.parametrize("shadows", [False, True])
 def test_the_compiled_twin_gives_the_same_bytes_as_python(lights, model, materials, shadows):
     ball = raster.Mesh(*shapes.sphere(1))
-    meshes = [ball.with_material(MATERIALS[m]).transformed(shapes.moved(1, (i / 2, 0, 0))) for i, m in enumerate(materials)]
+    meshes = [
+        ball.with_material(MATERIALS[m]).transformed(shapes.moved(1, (i / 2, 0, 0))) for i, m in enumerate(materials)
+    ]
     scene = raster.Scene(meshes, lights=lights)
     compiled, python = (
         raster.render(scene, CAMERA, **SIZE, illumination=way, shadows=shadows)

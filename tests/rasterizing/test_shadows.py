@@ -25,7 +25,11 @@ def lights(scale=1.0, offset=0.0):
 
 
 def room(light, scale=1.0, offset=0.0, floor=4.0):
-    parts = [shapes.floor(floor), shapes.box((-1.2, 0, -0.5), (-0.2, 1, 0.5)), shapes.box((0.6, 0.5, -1), (1.4, 0.7, 0.3))]
+    parts = [
+        shapes.floor(floor),
+        shapes.box((-1.2, 0, -0.5), (-0.2, 1, 0.5)),
+        shapes.box((0.6, 0.5, -1), (1.4, 0.7, 0.3)),
+    ]
     meshes = [raster.Mesh(vertices * scale + offset, faces, material=MATTE) for vertices, faces in parts]
     camera = raster.Camera.look_at(np.array((1, 3.5, 5)) * scale + offset, np.full(3, offset))
     return raster.Scene(meshes, lights=light), camera
@@ -67,13 +71,17 @@ def test_no_scale_needs_a_bias(name, scale, offset, floor):
 @pytest.mark.parametrize("name", ["directional", "far point"])
 def test_a_smooth_ball_does_not_shade_itself(levels, name):
     scene = raster.Scene(raster.Mesh(*shapes.sphere(levels), material=MATTE), lights=lights()[name])
-    shadowed, plain = (raster.render(scene, raster.Camera.orbit(-20), width=150, height=150, shadows=s) for s in (True, False))
+    shadowed, plain = (
+        raster.render(scene, raster.Camera.orbit(-20), width=150, height=150, shadows=s) for s in (True, False)
+    )
     assert np.abs(shadowed.linear - plain.linear).max() < 0.02
 
 
 def test_a_shadow_touches_the_foot_of_a_thin_wall_and_its_edge_is_filtered():
     wall = raster.Mesh([(0, 0, -1), (0, 0, 1), (0, 1, 1), (0, 1, -1)], shapes.QUAD)
-    scene = raster.Scene([wall, raster.Mesh(*shapes.floor(3), material=MATTE)], lights=raster.DirectionalLight((-1, 1, 0)))
+    scene = raster.Scene(
+        [wall, raster.Mesh(*shapes.floor(3), material=MATTE)], lights=raster.DirectionalLight((-1, 1, 0))
+    )
 
     def strip(x):
         camera = raster.Camera.orthographic((x, 5, 0), (x, 0, 0), up=(0, 0, -1), view_height=0.002)
@@ -83,11 +91,16 @@ def test_a_shadow_touches_the_foot_of_a_thin_wall_and_its_edge_is_filtered():
     assert 2 <= ((strip(1) > 0.01) & (strip(1) < 0.99)).sum() <= 10
 
 
-@pytest.mark.parametrize(("material", "casts"), [({"opacity": 0.3}, False), ({"opacity": 0.7}, True), ({"opacity_map": np.zeros((2, 2))}, False)])
+@pytest.mark.parametrize(
+    ("material", "casts"),
+    [({"opacity": 0.3}, False), ({"opacity": 0.7}, True), ({"opacity_map": np.zeros((2, 2))}, False)],
+)
 def test_what_is_at_least_half_opaque_casts_a_shadow(material, casts):
     vertices, faces = shapes.floor(1, 1.0)
     roof = raster.Mesh(vertices, faces, uvs=vertices[:, ::2], material=raster.Material(**material))
-    scene = raster.Scene([roof, raster.Mesh(*shapes.floor(3))], lights=[raster.DirectionalLight((0, 1, 0)), raster.AmbientLight(0.01)])
+    scene = raster.Scene(
+        [roof, raster.Mesh(*shapes.floor(3))], lights=[raster.DirectionalLight((0, 1, 0)), raster.AmbientLight(0.01)]
+    )
     frame = raster.render(scene, raster.Camera.look_at((0, 0.5, 0.5), (0, 0, 0)), **SIZE, shadows=True)
     assert (frame.linear[45, 60, 0] < 0.01) == casts
 

@@ -68,7 +68,11 @@ def test_a_checked_floor_is_right_up_close_and_grey_far_away():
 @pytest.mark.parametrize("mode", ["1", "L", "LA", "P", "RGBA", "CMYK", "YCbCr", "I;16", "I", "F"])
 def test_every_pillow_mode_is_read(tmp_path, mode):
     grey = IMAGE[..., 0]
-    wide = {"I;16": grey.astype(np.uint16) * 257, "I": grey.astype(np.int32) * 257, "F": reference.unsrgb(grey).astype("f4")}
+    wide = {
+        "I;16": grey.astype(np.uint16) * 257,
+        "I": grey.astype(np.int32) * 257,
+        "F": reference.unsrgb(grey).astype("f4"),
+    }
     image = Image.fromarray(wide[mode]) if mode in wide else Image.fromarray(IMAGE).convert(mode)
     expected = np.dstack([grey] * 3) if mode in wide else np.asarray(image.convert("RGB"))
     image.save(tmp_path / "map.tiff")
@@ -115,7 +119,9 @@ def shading_normal(mesh):
 )
 def test_a_normal_map_follows_the_uvs(uvs, expected):
     normals = np.full((4, 4, 3), (0.74, 0.8, 0.82))
-    assert shading_normal(shapes.card(32, 32, uvs=uvs, diffuse=1, normal_map=normals)) == pytest.approx(expected, abs=1e-3)
+    assert shading_normal(shapes.card(32, 32, uvs=uvs, diffuse=1, normal_map=normals)) == pytest.approx(
+        expected, abs=1e-3
+    )
 
 
 @pytest.mark.parametrize("size", [16, 256])
@@ -123,7 +129,9 @@ def test_a_height_map_tilts_normals_downhill_at_any_resolution(size):
     y, x = (np.mgrid[:size, :size] + 0.5) / size
     heights = raster.Texture(0.6 * x + 0.3 * (1 - y), wrap="clamp")
     expected = reference.unit(np.array([-0.6 * 0.01 * 50, -0.3 * 0.01 * 50, 1]))
-    assert shading_normal(shapes.card(32, 32, diffuse=1, bump_map=heights, bump=50)) == pytest.approx(expected, abs=2e-3)
+    assert shading_normal(shapes.card(32, 32, diffuse=1, bump_map=heights, bump=50)) == pytest.approx(
+        expected, abs=2e-3
+    )
 
 
 def test_a_flat_8_bit_normal_map_changes_nothing():

@@ -39,7 +39,9 @@ def meshes(draw):
     cloud = rng.normal(size=(draw(st.sampled_from([0, 3, 60])), 3)) * draw(size) + draw(point)
     vertices = np.vstack([cloud, draw(st.lists(point, min_size=1, max_size=5))])
     count = len(vertices)
-    slots = st.sampled_from([f"{name}_map" for name in "diffuse specular shininess emission opacity bump normal".split()])  # noqa: SIM905
+    slots = st.sampled_from(
+        [f"{name}_map" for name in "diffuse specular shininess emission opacity bump normal".split()]
+    )  # noqa: SIM905
     maps = draw(st.dictionaries(slots, textures(), max_size=2))
     material = raster.Material(
         specular=draw(share),

@@ -89,5 +89,7 @@ def test_a_vertex_shared_by_100_000_faces():
     turn = np.random.default_rng(0).permutation(100_000)
     rim = np.c_[np.cos(turn * 2e-5 * np.pi), np.sin(turn * 2e-5 * np.pi), np.zeros(100_000)]
     at = np.argsort(turn)
-    cone = raster.Mesh(np.vstack([rim, (0, 0, 2)]), np.c_[np.full(100_000, 100_000), at[turn], at[(turn + 1) % 100_000]])
+    cone = raster.Mesh(
+        np.vstack([rim, (0, 0, 2)]), np.c_[np.full(100_000, 100_000), at[turn], at[(turn + 1) % 100_000]]
+    )
     assert np.abs(cone.corner_normals[:, 0] - (0, 0, 1)).max() < 1e-5

@@ -82,7 +82,9 @@ def test_new_vertices_give_the_picture_of_a_new_mesh():
     vertices, faces = shapes.sphere()
     squashed = vertices * (1, 0.3, 1)
     reused = raster.Mesh(vertices, faces, normals=vertices).transformed(shapes.moved(3)).with_vertices(squashed)
-    assert np.array_equal(raster.render(reused, width=60).color, raster.render(raster.Mesh(squashed, faces), width=60).color)
+    assert np.array_equal(
+        raster.render(reused, width=60).color, raster.render(raster.Mesh(squashed, faces), width=60).color
+    )
 
 
 def test_values_are_immutable_and_survive_pickling():
