@@ -24,8 +24,10 @@ cdef enum:
 
 cdef enum:  # what may be clipped. Only an outline that crosses itself or has no area gets past EARS.
     EARS = 0
-    CONVEX = 2  # EARS runs twice: where an outline touches itself, a clip can free an ear that is not beside it
-    ANY = 3
+    # EARS runs twice: where an outline touches itself, a clip can free an ear that is not beside it.
+    NEEDLES = 2  # too: spikes that the file's rounding has turned inside out
+    CONVEX = 3
+    ANY = 4
 
 
 cdef struct Candidate:
@@ -57,6 +59,15 @@ cdef inline bint splits_at_first(Point a, Point b, Point c, Point d) noexcept:
     if fabs(first - second) > 0.01 * (first + second):  # else rounding in the file would speckle a regular grid
         return first < second
     return compare(least(a, c), least(b, d)) < 0
+
+
+cdef inline bint is_needle(const Corner* a, const Corner* b, const Corner* c) noexcept:
+    """Whether the outline turns right at b and comes back within about half a degree of the way it went."""
+    cdef int64_t along = 0
+    cdef int axis
+    for axis in range(2):
+        along += (<int64_t> a.at[axis] - b.at[axis]) * (c.at[axis] - b.at[axis])
+    return -(along // 128) <= turn(a, b, c) <= 0
 
 
 cdef inline bint sooner(Candidate a, Candidate b) noexcept:
@@ -145,6 +156,8 @@ cdef class Clipper:
         cdef Candidate new = Candidate(pdot(diagonal, diagonal), corner, b.previous, b.next)
         if coincide(a.at, b.at) or coincide(b.at, c.at) or coincide(c.at, a.at):
             new.length = -INFINITY  # a repeated point or a spike hides its neighbours' angles, so it goes first
+        elif rule >= NEEDLES and is_needle(a, b, c):
+            new.length = -INFINITY
         elif rule != ANY and turn(a, b, c) <= 0:
             return
         cdef int i = self.queued
@@ -212,10 +225,17 @@ cdef class Clipper:
         return backward > 1e-3 * forward + 4.0 * GRID  # more than rounding explains, in the file or to the grid
 
     cdef inline bint is_ear(self, Candidate ear) noexcept:
-        cdef const Corner* ring = self.tree.corners
+        cdef const Corner* a = self.tree.corners + ear.previous
+        cdef const Corner* b = self.tree.corners + ear.corner
+        cdef const Corner* c = self.tree.corners + ear.next
+        cdef const Corner* before = self.tree.corners + a.previous
+        cdef const Corner* after = self.tree.corners + c.next
+        # A corner that lay on an edge until the file rounded it may be just past the triangle, with its edges inside.
+        if (turn(c, a, before) > 0 and turn(a, b, before) > 0) or (turn(c, a, after) > 0 and turn(b, c, after) > 0):
+            return False
         if self.tree.visits > <int64_t> VISITS_PER_CORNER * self.size:
             return False
-        return not blocked(&self.tree, 1, 0, self.size, ring + ear.previous, ring + ear.corner, ring + ear.next)
+        return not blocked(&self.tree, 1, 0, self.size, a, b, c)
 
 
 def triangulate(positions, corners, const int32_t[::1] sizes):

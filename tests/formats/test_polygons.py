@@ -76,6 +76,23 @@ def test_any_plane_scale_and_offset(name):
         assert not tangled
 
 
+@pytest.mark.parametrize(
+    "outline",
+    [
+        [(0, 0), (12, 0), (12, 4), (3, 4), (3, 2), (3, 0)],
+        [(0, 0), (12, 0), (12, 4), (8, 4), (6, 0), (4, 4), (0, 4)],
+    ],
+)
+def test_a_corner_on_an_edge_may_be_rounded_past_it(outline):
+    random = np.random.default_rng(7)
+    for _ in range(50):
+        rounded = np.dot(outline, np.linalg.qr(random.normal(size=(2, 2)))[0]).round(3)
+        triangles, _, tangled = triangulate(rounded)
+        a, b, c = rounded[triangles].transpose(1, 0, 2)
+        area = abs(cross(rounded, np.roll(rounded, -1, 0)).sum())
+        assert np.abs(cross(b - a, c - a)).sum() == pytest.approx(area, 1e-3) and not tangled
+
+
 def test_straight_corners_stay_in_triangles_with_an_area():
     assert assert_tiles(SHAPES["straight corners"], *triangulate(SHAPES["straight corners"])[:2]).min() > 0
 
