@@ -23,11 +23,17 @@ def timed(function, *arguments, **options):
     return time.perf_counter() - start, result
 
 
-def relative_rmse(image, other):
-    """Over the mean, with the lamp and the pixels that touch it left out."""
-    lamp = other[..., 0] > 4
+def lamp_pixels(image):
+    """The lamp, and the pixels that touch it."""
+    lamp = image[..., 0] > 4
     for axis in (0, 1):
         lamp = lamp | np.roll(lamp, 1, axis) | np.roll(lamp, -1, axis)
+    return lamp
+
+
+def relative_rmse(image, other):
+    """Over the mean, with the lamp left out."""
+    lamp = lamp_pixels(other)
     return float(np.sqrt(np.mean((image - other)[~lamp] ** 2)) / other[~lamp].mean())
 
 

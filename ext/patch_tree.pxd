@@ -43,9 +43,8 @@ cdef inline Py_ssize_t side_under(const Split* splits, int rank, float b1, float
         share, rest = split.share, <float> 1 - split.share
         second = weights[j] * rest > weights[i] * share
         # The new point takes the place of corner j in the first child, and of corner i in the second.
-        i, j, share, rest = (j if second else i), (i if second else j), (rest if second else share), (
-            share if second else rest
-        )
+        if second:
+            i, j, share, rest = j, i, rest, share
         weights[j] /= share
         weights[i] -= weights[j] * rest
         split = splits + split.child + second

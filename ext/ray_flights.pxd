@@ -19,6 +19,11 @@ cdef struct Walks:  # too large for a thread's stack
     Crossing crossings[FLIGHT]
 
 
+cdef inline uint64_t first_rays(int count) noexcept nogil:
+    """For a count of at least 1."""
+    return ~(<uint64_t> 0) >> (FLIGHT - count)
+
+
 cdef inline uint64_t only_if(bint condition, int ray) noexcept nogil:
     return <uint64_t> condition << ray
 

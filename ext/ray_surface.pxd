@@ -101,6 +101,17 @@ cdef inline f4 corner_normal(const SceneView* scene, const Hit* hit, int k) noex
     return -normal if (hit.rank >= BACK) ^ (flags & MIRRORED != 0) ^ (flags & AGAINST != 0) else normal
 
 
+cdef inline f4 facing_normal(const Hit* hit) noexcept nogil:
+    return -front_normal(hit) if hit.rank >= BACK else front_normal(hit)
+
+
+cdef inline f4 smooth_normal(const SceneView* scene, const Hit* hit) noexcept nogil:
+    cdef f4 normal = blend(
+        corner_normal(scene, hit, 0), corner_normal(scene, hit, 1), corner_normal(scene, hit, 2), hit.b1, hit.b2
+    )
+    return unit4(normal) if dot4(normal, normal) > <float> 1e-12 else facing_normal(hit)
+
+
 cdef inline f4 point_of(const Hit* hit) noexcept nogil:
     return blend(hit_corner(hit, 0), hit_corner(hit, 1), hit_corner(hit, 2), hit.b1, hit.b2)
 
@@ -113,11 +124,8 @@ cdef inline void describe(const SceneView* scene, Surface* at, f4 near, f4 to_ey
     at.position = near - scale4(front, dot4(front, near) - hit.leaf.plane[3][hit.lane])
     at.clearance = clearance_of(hit, near)
     at.to_eye = to_eye
-    at.facing = -front if hit.rank >= BACK else front
-    cdef f4 normal = blend(
-        corner_normal(scene, hit, 0), corner_normal(scene, hit, 1), corner_normal(scene, hit, 2), hit.b1, hit.b2
-    )
-    at.normal = unit4(normal) if dot4(normal, normal) > <float> 1e-12 else at.facing
+    at.facing = facing_normal(hit)
+    at.normal = smooth_normal(scene, hit)
     at.material = material_of(scene, face)
     at.tint = at.specular = splat4(1)
     at.emission = splat4(0) if hit.rank >= BACK else triple(at.material.emission)

@@ -4,7 +4,7 @@ from libc.stdint cimport int32_t, uint32_t
 
 from buffers cimport address
 from lighting cimport Lamp, read_lamp
-from ray_bvh cimport Hit, Leaf, Node, Ray, Tree, clearance_of, front_normal, hit_corner, traverse
+from ray_bvh cimport BACK, Hit, Leaf, Node, Ray, Tree, clearance_of, front_normal, hit_corner, traverse
 from ray_math cimport abs4, scale4
 from scene_view cimport MaterialView, SceneView, material_of, scene_view
 from vector cimport f4, make4, max4
@@ -99,6 +99,7 @@ cdef inline bint any_hit(Tracer* tracer, const Ray* ray, Hit* hit) noexcept nogi
     return cast(tracer, ray, hit, True)
 
 
-cdef inline Hit hit_on(const World* world, int face, float b1, float b2) noexcept nogil:
-    """A point on the front of a face that has a place."""
-    return Hit(0, face, b1, b2, world.tree.leaves + (world.places[face] >> 2), world.places[face] & 3)
+cdef inline Hit hit_on(const World* world, int rank, float b1, float b2) noexcept nogil:
+    """A point on one side of a face that has a place."""
+    cdef int place = world.places[rank & (BACK - 1)]
+    return Hit(0, rank, b1, b2, world.tree.leaves + (place >> 2), place & 3)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from raster.comparing import diff as diff
     from raster.formats import load as load
     from raster.frame import Frame as Frame
+    from raster.interreflection import radiosity as radiosity
     from raster.rasterizing import render as render
     from raster.raytracing import trace as trace
     from raster.scene.camera import Camera as Camera
@@ -53,6 +54,7 @@ _HOMES = {
     "contact_sheet": "viewing",
     "diff": "comparing",
     "load": "formats",
+    "radiosity": "interreflection",
     "render": "rasterizing",
     "turntable": "viewing",
     "trace": "raytracing",

@@ -29,3 +29,7 @@ ANIMATION_PIXELS = 1 << 29
 RAY_SAMPLES = 1 << 20
 # Whitted's method recurses, with a few kilobytes of a thread's stack for each bounce.
 RAY_DEPTH = 256
+# Of radiosity, and so also the triangles of its scene. Each takes a few kilobytes while it is solved.
+PATCHES = 2_000_000
+# Two rounds halve a piece's size, which stops at 1/24 of a patch's; more rounds only spread the finest pieces further.
+REFINEMENTS = 32

@@ -23,6 +23,7 @@ COMMANDS = {
     "compare": "draw a model under several shading modes, and measure how they differ",
     "diff": "measure how two images differ; the exit status is 1 if they do",
     "trace": "draw a model by ray tracing, with shadows, mirrors, glass or all indirect light",
+    "radiosity": "solve the diffuse light in a model, and draw it or save it as a coloured mesh",
     "info": "describe a model, with all that was skipped or repaired",
     "turntable": "animate a model turning, or write the frames",
     "sheet": "draw models, or one model's views, side by side",

@@ -37,3 +37,9 @@ def distinct_rows(rows: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.intp
     numbers = np.empty(len(rows), np.intp)
     numbers[order] = np.cumsum(starts) - 1
     return order[starts], numbers
+
+
+def distinct_triangles(points: NDArray[Any]) -> NDArray[np.intp]:
+    """In order, the rows of (N,3) point numbers that repeat no earlier row's points in the same turn."""
+    turned = np.take_along_axis(points, (points.argmin(1)[:, None] + np.arange(3)) % 3, axis=1)
+    return np.sort(distinct_rows(turned)[0])

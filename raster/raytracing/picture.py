@@ -1,6 +1,6 @@
 """From a world and a camera to a Frame."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from raster.frame.frame import Frame
 from raster.rasterizing.measuring import Measurer
 from raster.rasterizing.passes import CULLS, rasterizer_for
 from raster.rasterizing.view import view_of
+from raster.raytracing.progress import Report
 from raster.raytracing.rooms import default_camera
 from raster.raytracing.view import View
 from raster.raytracing.world import World, sharpness
@@ -54,9 +55,7 @@ def resolved_camera(scene: Scene, camera: Camera | None, width: int | None, heig
     return (camera or default_camera(scene._flat, size[0] / size[1]))._resolved(scene._flat, size)
 
 
-def traced_frame(
-    scene: Scene, world: World, camera: Camera, plan: Plan, encoding: str, report: Callable[[float], None]
-) -> Frame:
+def traced_frame(scene: Scene, world: World, camera: Camera, plan: Plan, encoding: str, report: Report) -> Frame:
     assert camera.size is not None
     width, height = camera.size
     view = View(camera, world.flat, world.hierarchy, plan.samples)

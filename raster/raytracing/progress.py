@@ -10,10 +10,12 @@ from raster import checks
 
 PATIENCE = 0.5  # seconds before a bar appears
 
+Report = Callable[[float], None]  # takes the share of the work that is done
+
 
 @contextmanager
-def progress_bar(label: str, wanted: bool | None) -> Iterator[Callable[[float], None]]:
-    """A function that takes the share of the work that is done. None shows the bar only on a terminal."""
+def progress_bar(label: str, wanted: bool | None) -> Iterator[Report]:
+    """`wanted=None` shows the bar only on a terminal."""
     shown = bool(sys.stderr and sys.stderr.isatty()) if wanted is None else checks.flag("progress", wanted)
     due = time.monotonic() + (0 if wanted else PATIENCE)
     bar: Any = None
@@ -31,3 +33,8 @@ def progress_bar(label: str, wanted: bool | None) -> Iterator[Callable[[float], 
     with ExitStack() as stack:
         report(0)
         yield report
+
+
+def part(report: Report, start: float, length: float) -> Report:
+    """For a step that takes up `length` of the work."""
+    return lambda share: report(start + length * share)

@@ -7,9 +7,16 @@ from numpy.typing import NDArray
 
 from raster.exact import Matrix
 from raster.raytracing import sobol
-from raster.raytracing.arrays import area_vectors, channel_sum, distinct_rows, lengths, running_shares
+from raster.raytracing.arrays import (
+    area_vectors,
+    channel_sum,
+    distinct_rows,
+    distinct_triangles,
+    lengths,
+    running_shares,
+)
 from raster.raytracing.hierarchy import Hierarchy, hierarchy_of
-from raster.scene.flat import FlatScene
+from raster.scene.flat import MIRRORED, FlatScene
 from raster.scene.scene import Scene
 from raster.scene.tables import lamps
 
@@ -52,10 +59,9 @@ def weighted_faces(
     faces = np.flatnonzero((weights > 0) & (hierarchy.places >= 0)).astype(np.int32)
     corners = hierarchy.to_ray_space(flat.positions[flat.faces[faces]])
     vectors = area_vectors(corners)
-    # A ray finds one of a face's copies, so only one may count. Copies have the same corners in the same turn.
+    # A ray finds one of a face's copies, so only one may count.
     points = distinct_rows(corners.reshape(-1, 3))[1].reshape(-1, 3)
-    turned = np.take_along_axis(points, (points.argmin(1)[:, None] + np.arange(3)) % 3, axis=1)
-    first = np.sort(distinct_rows(turned)[0])
+    first = distinct_triangles(np.where((flat.face_flags[faces] & MIRRORED)[:, None], points[:, ::-1], points))
     return faces[first], (lengths(vectors) * weights[faces])[first]
 
 

@@ -1,0 +1,13 @@
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from raster.raytracing.world import World
+
+def crossings(world: World, regions: NDArray[Any], threads: int) -> NDArray[np.float32]: ...
+def leaders(world: World, regions: NDArray[Any], starts: NDArray[np.int32], threads: int) -> NDArray[np.int32]: ...
+def colors(world: World, regions: NDArray[Any], threads: int) -> NDArray[np.float32]: ...
+def even_out(
+    sites: NDArray[np.int32], areas: NDArray[np.float64], densities: NDArray[np.float64], enough: float, steps: int
+) -> None: ...

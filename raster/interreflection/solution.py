@@ -1,0 +1,146 @@
+"""The light that `radiosity` found, and the ways to see it."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from raster import checks
+from raster import threads as thread_pool
+from raster.errors import warn
+from raster.exact import Matrix
+from raster.files import FilePath, replacing
+from raster.frame.canvas import ENCODINGS
+from raster.frame.frame import Frame, buffer_names
+from raster.interreflection import display, saving
+from raster.interreflection.subdivision import Pieces
+from raster.rasterizing import render
+from raster.rasterizing.measuring import Measurer
+from raster.raytracing.api import checked_plan
+from raster.raytracing.picture import Lightmap, resolved_camera, traced_frame
+from raster.raytracing.progress import progress_bar
+from raster.raytracing.world import World
+from raster.scene.camera import Camera
+from raster.scene.scene import Scene
+from raster.value import Value, derived
+
+RENDER_OPTIONS = ("samples", "encoding", "wireframe", "wire_color", "wire_width")
+
+
+class Solution(Value):
+    """The diffuse light on both sides of every face. It is immutable and picklable.
+
+    patches: how many the light was shot among.
+    unshot: the share of the power that was first reflected, which was still unshot at the end.
+    """
+
+    scene: Scene
+    patches: int
+    unshot: float
+    _rotation: Matrix  # of the camera that the default rig was fixed to
+    _pieces: Pieces
+    _lightmap: Lightmap
+
+    def __init__(
+        self, scene: Scene, rotation: Matrix, pieces: Pieces, lightmap: Lightmap, patches: int, unshot: float
+    ) -> None:
+        self._set(scene=scene, patches=patches, unshot=unshot, _rotation=rotation, _pieces=pieces, _lightmap=lightmap)
+
+    @property
+    def pieces(self) -> NDArray[np.float64]:
+        """(N,3,3) the corners of the triangles that the patches were refined into, in world space."""
+        return np.asarray(self._pieces.points[self._pieces.rows["points"]])
+
+    @property
+    def irradiance(self) -> NDArray[np.float32]:
+        """(N,2,3,3) by piece, front or back, corner and channel. Radiosity is π·emission + diffuse × irradiance."""
+        return np.asarray(self._lightmap.light[self._lightmap.sites] * np.float32(np.pi))
+
+    def render(
+        self,
+        camera: Camera | None = None,
+        *,
+        width: int | None = None,
+        height: int | None = None,
+        cull: str = "none",
+        buffers: Iterable[str] = (),
+        threads: int | None = None,
+        **options: Any,
+    ) -> Frame:
+        """Rasterize the solution, interpolating the light between corners. Mirrors and glass are drawn as paint.
+
+        The camera's default is that of `trace`. The options are those of `raster.render`, with `samples`, `encoding`,
+        `wireframe`, `wire_color` and `wire_width`. The lines of `wireframe` are those of the pieces.
+        """
+        known = ("width", "height", "cull", "buffers", "threads", *RENDER_OPTIONS)
+        checks.no_other_options("Solution.render", [name for name in options if name not in known], known)
+        cull, names = checks.choice("cull", cull, ("none", "back", "front")), buffer_names(buffers)
+        camera = resolved_camera(self.scene, camera, width, height)
+        if cull not in self._drawables:
+            flat = self.scene._flat
+            sides = display.sides_of(flat, self._pieces, self._pieces.shown & [cull != "front", cull != "back"])
+            mesh = display.drawable(flat, self._pieces, self._lightmap.light, sides)
+            self._drawables[cull] = self.scene._replace(meshes=(mesh,), lights=())
+        frame = render(self._drawables[cull], camera, shading="unlit", cull="back", threads=threads, **options)
+        frame._measure = Measurer(self.scene._flat, camera, cull, thread_pool.count(threads))
+        frame._compute(names)
+        if not frame.color.max() and frame.alpha.any():
+            warn("nothing is visible: no light reaches the surfaces in view; a closed room needs a source inside it")
+        return frame
+
+    def trace(
+        self,
+        camera: Camera | None = None,
+        *,
+        width: int | None = None,
+        height: int | None = None,
+        samples: int | None = None,
+        max_depth: int | None = None,
+        seed: int = 0,
+        illumination: str = "blinn-phong",
+        encoding: str = "srgb",
+        buffers: Iterable[str] = (),
+        threads: int | None = None,
+        progress: bool | None = None,
+        **unknown: object,
+    ) -> Frame:
+        """The two-way method: rays from the eye add highlights, mirrors and glass to the solution's light.
+
+        The options are those of `raster.trace` for Whitted's method.
+        """
+        checks.no_other_options("Solution.trace", unknown, Solution.trace.__kwdefaults__ or ())
+        plan = checked_plan("whitted", samples, max_depth, seed, illumination, threads, self._lightmap)
+        encoding, names = checks.choice("encoding", encoding, ENCODINGS), buffer_names(buffers)
+        camera = resolved_camera(self.scene, camera, width, height)
+        with progress_bar("tracing", progress) as report:
+            world = World(self.scene, self._rotation, plan.threads)
+            frame = traced_frame(self.scene, world, camera, plan, encoding, report)
+        frame._compute(names)
+        return frame
+
+    def save(self, path: FilePath) -> None:
+        """Write the pieces with their light as vertex colours, to a .ply, .glb or .obj file.
+
+        Each face gives its front, or its back if only that is lit. A failure leaves an existing file as it was.
+        """
+        write, flat, light = saving.WRITERS[saving.mesh_format(path)], self.scene._flat, self._lightmap.light
+        lit = np.zeros((len(flat.faces), 2), bool)
+        piece, side = np.nonzero(light.max(1)[self._lightmap.sites].max(2))
+        lit[self._pieces.rows["face"][piece], side] = True
+        world, shown = World(self.scene, self._rotation, thread_pool.count()), self._pieces.shown
+        lit[world.emitters.faces, 0] = True
+        backs = lit[:, 1] & ~lit[:, 0] & shown[:, 1]
+        sides = display.sides_of(flat, self._pieces, shown & np.stack([~backs, backs], axis=1))
+        arrays = display.baked(world, self._pieces, light, sides)
+        with replacing(path) as file:
+            write(file, *arrays)
+
+    @derived
+    def _drawables(self) -> dict[str, Scene]:
+        """By `cull`."""
+        return {}
+
+    def __repr__(self) -> str:
+        pieces = len(self._pieces.rows)
+        return f"<Solution of {self.patches:,} patches in {pieces:,} pieces, {self.unshot:.2%} unshot>"
