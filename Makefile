@@ -15,7 +15,7 @@ test: .venv/built .venv/with-test
 lint: .venv/built .venv/with-test .venv/with-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint ext
+	PATH="$(BIN):$$PATH" cython-lint ext/*.pyx ext/*.pxd
 	$(BIN)/mypy
 
 # The tests on a build with bounds checks, AddressSanitizer and UBSan (GCC, Linux).

@@ -187,6 +187,8 @@ def harmless_faces(positions, const int32_t[:, ::1] faces, low, high, source, bi
             n = pcross(psub(point_at(points, faces[face, 1]), a), psub(point_at(points, faces[face, 2]), a))
             side = pdot(n, light if distant else psub(light, a))
             n = pscale(n, -1 if side < 0 else 1)
-            corner = point(least.x if n.x > 0 else most.x, least.y if n.y > 0 else most.y, least.z if n.z > 0 else most.z)
+            corner = point(
+                least.x if n.x > 0 else most.x, least.y if n.y > 0 else most.y, least.z if n.z > 0 else most.z
+            )
             out[face] = side == 0 or pdot(n, psub(corner, a)) >= -slack * plargest(n)
     return result

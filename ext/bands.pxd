@@ -6,7 +6,7 @@ from binning cimport bin_faces, bin_size
 from buffers cimport reserve
 from layers cimport fill_solid_parts, paint_layers
 from measure cimport measure_band, write_shadow_map
-from occlusion cimport drop_hidden
+from occlusion cimport drop_hidden, find_windows
 from pipeline cimport (
     BACK_BIN, BAND_ROWS, BINS, FRONT_BIN, LAYER_BIN, MAX_SAMPLES, Band, Group, Pass, Record, Scratch, Span,
 )
@@ -47,8 +47,10 @@ cdef inline int scan_bin(const Pass* job, Band* band, int b, int count) noexcept
     cdef int32_t* faces = <int32_t*> band.scratch.faces.data
     if count:
         bin_faces(job, b, faces)
-    if b % BINS == BACK_BIN and job.shortcuts:
-        count = drop_hidden(job, band, faces, count)
+    # A few faces do not pay for a look at every sample.
+    band.windows = find_windows(job, band) if b % BINS == BACK_BIN and job.shortcuts and count >= 8 else NULL
+    if band.windows:
+        count = drop_hidden(job, band.windows, faces, count)
     return scan_faces(job, band, faces, count, b % BINS != LAYER_BIN) if count else DONE
 
 

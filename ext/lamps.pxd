@@ -1,11 +1,11 @@
 # Phong shading with a built-in model: the twin of raster.illumination.light_sums, over a batch.
 #
-# In: each Group's position, normal, to_eye and shininess. Out: its sums; only their first channel if every lamp is grey.
+# In: each Group's position, normal, to_eye and shininess. Out: its sums, in one channel if every lamp is grey.
 
 from interpolate cimport material_row
 from lighting cimport (
-    BLINN_PHONG, DIRECTIONAL, LAMBERT, PHONG, SPOT, Lamp, alignment, fresnel_rise, highlight, incident, whole_exponent,
-    whole_power,
+    BLINN_PHONG, DIRECTIONAL, LAMBERT, PHONG, SPOT, Lamp, alignment, faintest, fresnel_rise, highlight, incident,
+    whole_exponent, whole_power,
 )
 from pipeline cimport Group, Pass
 from scene_view cimport MaterialView
@@ -35,12 +35,13 @@ cdef inline specialised add_lamp(
     cdef const MaterialView* first = job.scene.materials
     cdef bint varied = job.scene.face_material or job.scene.mapped
     cdef vf diffuse, specular = splat(0), shininess = splat(job.scene.materials.shininess)
+    cdef vf least = faintest(splat(whole))
     cdef vi lit
     cdef int _g
     for _g in range(count):
         diffuse, lit = vmax(group.cosine, splat(0)), lt(splat(0), group.cosine)
         if whole:
-            specular = whole_power(group.alignment, whole, lit)
+            specular = whole_power(group.alignment, whole, least, lit)
         elif shiny:
             specular = highlight(group.alignment, group.shininess if varied else shininess, lit)
         if weakened:

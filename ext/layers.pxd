@@ -9,14 +9,16 @@ from libc.stdlib cimport qsort
 from boxes cimport Box, polygon_box
 from buffers cimport reserve
 from maps cimport mapped_opacity
-from pipeline cimport BAND_ROWS, MAX_SAMPLES, TAG_BITS, Band, Batch, Group, Pass, Record
+from pipeline cimport BAND_ROWS, EMPTY, MAX_SAMPLES, TAG_BITS, Band, Batch, Group, Pass, Record
 from points cimport Point
 from resolve cimport put
 from samples cimport batch_size
 from scan cimport Spans, key_at, walk_edges
 from scene_view cimport corner_of, material_of
 from shade cimport shade
-from vector cimport LANES, clamp, f4, groups_in, lane4, load, load4, min4, scatter, splat, splat4, v3
+from vector cimport (
+    LANES, bit_count, clamp, f4, first_bit, groups_in, lane4, load, load4, make4, min4, scatter, splat, splat4, v3,
+)
 from vertex cimport Polygon, face_polygon
 from workers cimport DONE, OUT_OF_MEMORY, STOPPED, interrupted
 
@@ -170,17 +172,18 @@ cdef inline int descending(const void* a, const void* b) noexcept nogil:
 
 
 cdef inline void sort_nearest_first(uint64_t* items, int count) noexcept nogil:
+    """By insertion, which suits an order that the last sample left nearly right, unless that proves slow."""
     cdef uint64_t item
-    cdef int i, j
-    if count > 24:
-        qsort(items, count, sizeof(uint64_t), descending)
-        return
+    cdef Py_ssize_t i, j, moves = 0
     for i in range(1, count):
         item, j = items[i], i
         while j > 0 and items[j - 1] < item:
             items[j] = items[j - 1]
             j -= 1
-        items[j] = item
+        items[j], moves = item, moves + i - j
+        if moves > 16 * <Py_ssize_t> count:
+            qsort(items, count, sizeof(uint64_t), descending)
+            return
 
 
 cdef inline bint same_corners(const Pass* job, int a, int b) noexcept nogil:
@@ -206,40 +209,65 @@ cdef inline bint repeats_a_layer(
     return False
 
 
+cdef inline float blend_sample(
+    const Pass* job, const Band* band, const Row* row, int x, int s, uint64_t* items, int count, f4* light
+) noexcept nogil:
+    """Add up the layers, and return the share of what is behind that shows through them.
+
+    An item is a key above a fragment's inverted number. Numbers follow the faces' order, so a tie goes to the earlier.
+    """
+    cdef const Fragment* fragment
+    cdef uint64_t key
+    cdef f4 layer
+    cdef float share, clear = 1
+    cdef int i
+    for i in range(count):
+        fragment = row.fragments + ~<uint32_t> items[i]
+        key = fragment.samples >> s & 1
+        if key and count > 1:
+            key = <uint32_t> (key_at(job, band.records + fragment.record, x, row.y, s) - <int> EMPTY)
+        items[i] = key << 32 | <uint32_t> items[i]
+    sort_nearest_first(items, count)
+    light[0] = splat4(0)
+    for i in range(count):
+        if items[i] >> 32 == 0 or clear < <float> 1e-12:  # nothing more can show, and denormal numbers are slow
+            break
+        if i == 0 or items[i] >> 33 != items[i - 1] >> 33 or not repeats_a_layer(job, band, row, items, i):
+            layer = load4(row.fragments[~<uint32_t> items[i]].color)
+            share = clear * lane4(layer, 3)
+            light[0], clear = light[0] + layer * splat4(share), clear - share
+    return clear
+
+
 cdef inline f4 blend_pixel(const Pass* job, const Band* band, const Row* row, int x, uint64_t* items) noexcept nogil:
     """Light times coverage, and in lane 3 the coverage."""
-    cdef f4 total = splat4(0), light, layer
+    cdef const Fragment* opaque[MAX_SAMPLES]
     cdef const Fragment* fragment
-    cdef const Fragment* opaque
-    cdef float clear, share, covered = 0
-    cdef uint32_t key
-    cdef int s, i, number, count
+    cdef f4 light, total = splat4(0), ceiling = splat4(job.shading.ceiling)
+    cdef float clear, covered = 0, each = <float> 1 / job.samples
+    cdef int s, count = 0, number = row.heads[x]
     for s in range(job.samples):
-        count, opaque, number = 0, NULL, row.heads[x]
-        while number >= 0:
-            fragment = row.fragments + number
-            if fragment.samples >> s & 1:
-                if fragment.opaque:
-                    opaque = fragment
-                else:  # fragments are numbered in the faces' order, so a tie goes to the earlier
-                    key = <uint32_t> key_at(job, band.records + fragment.record, x, row.y, s) ^ <uint32_t> 0x80000000U
-                    items[count] = <uint64_t> key << 32 | ~<uint32_t> number
-                    count += 1
-            number = fragment.next
-        sort_nearest_first(items, count)
-        light, clear = splat4(0), 1
-        for i in range(count):
-            if i == 0 or not repeats_a_layer(job, band, row, items, i):
-                layer = load4(row.fragments[~<uint32_t> items[i]].color)
-                share = clear * lane4(layer, 3)
-                light, clear = light + layer * splat4(share), clear - share
-                if clear < <float> 1e-12:  # nothing more can show, and denormal numbers are slow
-                    break
-        if opaque:
-            light, clear = light + load4(opaque.color) * splat4(clear), 0
-        total, covered = total + min4(light, splat4(job.shading.ceiling)), covered + (<float> 1 - clear)
-    (<float*> &total)[3] = covered
-    return total * splat4(<float> 1 / job.samples)
+        opaque[s] = NULL
+    while number >= 0:
+        fragment = row.fragments + number
+        if fragment.opaque:
+            for s in range(job.samples):
+                opaque[s] = fragment if fragment.samples >> s & 1 else opaque[s]
+        else:
+            items[count] = ~<uint32_t> number
+            count += 1
+        number = fragment.next
+    for s in range(job.samples):
+        if count:
+            clear = blend_sample(job, band, row, x, s, items, count, &light)
+            if opaque[s]:
+                light, clear = light + load4(opaque[s].color) * splat4(clear), 0
+            total, covered = total + min4(light, ceiling) * splat4(each), covered + (<float> 1 - clear) * each
+        elif opaque[s] and first_bit(opaque[s].samples) == s:
+            # A neighbour in the vector has layers and this pixel has none: the same sum as in samples.pxd, to the bit.
+            clear = each * <float> bit_count(opaque[s].samples)
+            total, covered = total + min4(load4(opaque[s].color), ceiling) * splat4(clear), covered + clear
+    return make4(lane4(total, 0), lane4(total, 1), lane4(total, 2), covered)
 
 
 cdef inline int paint_layers(Pass* job, const Band* band, int first_id, int count) noexcept nogil:

@@ -65,15 +65,14 @@ cdef inline int whole_exponent(float exponent) noexcept nogil:
     return <int> exponent if 1 <= exponent < (1 << WHOLE_BITS) and <int> exponent == exponent else 0
 
 
-cdef inline vi matters(vf base, vf exponent) noexcept nogil:
-    """log₂ s ≤ (s − 1)·log₂ e, so where n·(s − 1) < −17 the power is under 2⁻²⁴."""
-    return le(splat(-17), exponent * (base - splat(1)))
+cdef inline vf faintest(vf exponent) noexcept nogil:
+    """Below this base the power is under 2⁻²⁴, since log₂ s ≤ (s − 1)·log₂ e."""
+    return splat(1) - splat(17) / vmax(exponent, splat(17))
 
 
-cdef inline vf whole_power(vf base, int exponent, vi wanted) noexcept nogil:
-    """`highlight` for a `whole_exponent` that every lane shares."""
-    base = clamp(base, 0, 1)
-    base = keep(wanted & matters(base, splat(exponent)), base)  # which also keeps slow denormal numbers rare
+cdef inline vf whole_power(vf base, int exponent, vf least, vi wanted) noexcept nogil:
+    """`highlight` for a `whole_exponent` that every lane shares, and its `faintest`."""
+    base = keep(wanted & le(least, base), vmin(base, splat(1)))  # which also keeps slow denormal numbers rare
     cdef vf result = base
     cdef int bit = highest_bit(exponent) >> 1
     while bit:
@@ -87,7 +86,7 @@ cdef inline vf whole_power(vf base, int exponent, vi wanted) noexcept nogil:
 cdef inline vf highlight(vf base, vf exponent, vi wanted) noexcept nogil:
     """base ** exponent to about 1e-4 of itself or 2⁻²⁴, for base clamped to [0, 1]; and 0 outside `wanted`."""
     base = clamp(base, 0, 1)
-    wanted = wanted & matters(base, exponent)
+    wanted = wanted & le(faintest(exponent), base)
     if not any_lane(wanted):
         return splat(0)
     cdef vi count = to_int(clamp(exponent, 1, (1 << WHOLE_BITS) - 1)), whole = eq(to_float(count), exponent)

@@ -79,6 +79,7 @@ cdef struct Group:
     bint last  # no later group has the same pixels
     int padding[LANES - 3]  # keeps the vectors from straddling cache lines
     V3 color
+    int32_t rows[3 * LANES]  # of each corner, in the array being interpolated
     vi tag
     vf b1, b2, w  # the weights of corners 1 and 2, and the depth in perspective
     V3 position, normal, to_eye
@@ -178,5 +179,6 @@ cdef struct Band:
     int32_t* ids  # the same shape: indices into `records`, and 0 for none
     Record* records
     int record_count
+    const int32_t* windows  # while back faces are drawn, see occlusion.pxd; else NULL
     Scratch* scratch
     Worker* worker

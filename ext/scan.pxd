@@ -6,6 +6,7 @@
 from libc.stdint cimport int32_t, int64_t
 
 from boxes cimport LOOK_AHEAD, Box, Triangles, load_triangles, polygon_box, prefetch_corners
+from occlusion cimport hides_columns
 from pipeline cimport BAND_ROWS, EMPTY, FRONT, KEY_BIAS, MAX_SAMPLES, SUBPIXEL, Band, Pass, Record
 from triangles cimport Edges, set_up_large, set_up_small
 from vector cimport (
@@ -154,6 +155,7 @@ cdef inline void fill_large(const Pass* job, const Band* band, const Polygon* po
     cdef int32_t* keys
     cdef int32_t* owners
     cdef Py_ssize_t x, right
+    cdef float dy
     cdef int s, y
     for s in range(job.samples):
         walk_edges(job, band, polygon, s, &spans)
@@ -164,7 +166,8 @@ cdef inline void fill_large(const Pass* job, const Band* band, const Polygon* po
                 continue
             keys = band.keys + s * band.plane + (y - band.top) * band.stride
             owners = band.ids + s * band.plane + (y - band.top) * band.stride
-            base = splat(record.nearness + record.nearness_y * ((<float> y - record.y) + sample_offset(job.sample_y[s])))
+            dy = (<float> y - record.y) + sample_offset(job.sample_y[s])
+            base = splat(record.nearness + record.nearness_y * dy)
             dx = first_dx + splat(<float> x - record.x)  # sixteenths of a pixel, so every sum is exact
             while x + LANES < right:
                 test_and_write(keys + x, owners + x, isplat(-1), base + per_x * dx, bias, ids)
@@ -172,7 +175,9 @@ cdef inline void fill_large(const Pass* job, const Band* band, const Polygon* po
             test_and_write(keys + x, owners + x, ilt(lane_numbers(), isplat(right - x)), base + per_x * dx, bias, ids)
 
 
-cdef inline void set_up_round(const Pass* job, Band* band, const int32_t* faces, int count, Edges* edges) noexcept nogil:
+cdef inline void set_up_round(
+    const Pass* job, Band* band, const int32_t* faces, int count, Edges* edges
+) noexcept nogil:
     cdef Triangles t
     cdef vi left = isplat(band.left), right = isplat(band.right - 1)
     cdef int group, i
@@ -194,6 +199,8 @@ cdef inline int scan_large(const Pass* job, Band* band, int face, int id, bint f
     cdef Polygon polygon
     face_polygon(job, face, &polygon)
     cdef Box box = polygon_box(job, &polygon)
+    if band.windows and not polygon.clipped and hides_columns(job, band.windows, face, box.left, box.right):
+        return 0
     set_up_large(job, face, &polygon, box, band.records + id)
     band.left, band.right = min(band.left, box.left), max(band.right, box.right + 1)
     if fill:

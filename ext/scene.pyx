@@ -17,7 +17,9 @@ cdef class SceneData:
     def __cinit__(
         self, positions, faces, normals, normal_index, uvs, uv_index, colors, face_material, face_flags, list materials
     ):
-        self.owners = positions, faces, normals, normal_index, uvs, uv_index, colors, face_material, face_flags, materials
+        self.owners = (
+            positions, faces, normals, normal_index, uvs, uv_index, colors, face_material, face_flags, materials
+        )
         self.view.vertex_count = len(positions)
         self.view.face_count = len(faces)
         self.view.material_count = len(materials)

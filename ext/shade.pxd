@@ -7,7 +7,7 @@
 from libc.stdint cimport int32_t
 from libc.string cimport memset
 
-from interpolate cimport Source, blend, find_geometry, interpolate, light_source, material_row, vertex_source
+from interpolate cimport Source, blend, find_directions, interpolate, light_source, material_row, vertex_source
 from lamps cimport light_groups
 from maps cimport apply_maps, wire_share
 from pipeline cimport FLAT, FRONT, GOURAUD, PHONG_SHADING, TAG_BITS, UNLIT, WIREFRAME, Band, Batch, Group, Pass, Record
@@ -68,7 +68,7 @@ cdef inline void find_shadows(const Pass* job, const Group* groups, int count, f
     cdef Receiver receiver
     cdef Point p
     cdef int g, i, k, tag, lamps = job.shading.lamp_count
-    cdef bint mirrored
+    cdef bint clockwise
     memset(&receiver, 0, sizeof(Receiver))
     receiver.face = -1
     for g in range(count):
@@ -80,8 +80,8 @@ cdef inline void find_shadows(const Pass* job, const Group* groups, int count, f
                 continue
             tag = (<const int32_t*> &group.tag)[i]
             if tag >> TAG_BITS != receiver.face:
-                mirrored = (job.scene.face_flags[tag >> TAG_BITS] & MIRRORED) != 0
-                load_receiver(&receiver, &job.scene, tag >> TAG_BITS, (tag & FRONT) == mirrored, job.shading.mode == FLAT)
+                clockwise = (tag & FRONT) == (job.scene.face_flags[tag >> TAG_BITS] & MIRRORED)
+                load_receiver(&receiver, &job.scene, tag >> TAG_BITS, clockwise, job.shading.mode == FLAT)
             place = <const float*> &group.position + i
             p = padd(job.view.origin, pscale(point(place[0], place[LANES], place[2 * LANES]), job.view.unit))
             receiver_visibility(
@@ -169,12 +169,13 @@ cdef inline int shade(const Pass* job, const Band* band, const Batch* batch) noe
     cdef float* visibility = <float*> band.scratch.visibility.data
     cdef int count = batch.count, mode = job.shading.mode
     cdef bint shadows = job.shading.shadows != NULL, whole_color = job.shading.lit_terms == 1, simple = is_simple(job)
-    cdef Source source = light_source(job, 0) if whole_color else vertex_source(job.scene.normal_index, job.scene.normals)
+    cdef Source normals = vertex_source(job.scene.normal_index, job.scene.normals)
+    cdef Source source = light_source(job, 0) if whole_color else normals
     if not count:
         return DONE
     interpolate(job, records, batch, &source, not whole_color, simple)
-    if shadows or mode == PHONG_SHADING:
-        find_geometry(job, groups, count)
+    if mode == PHONG_SHADING:
+        find_directions(job, groups, count)
     if mode != WIREFRAME:
         if not simple:
             find_materials(job, groups, count)

@@ -1,5 +1,6 @@
 /* Atomic counters, the clock, memory advice and the processor's features. */
 #pragma once
+#include <pthread.h>
 #include <sched.h>
 #include <stdint.h>
 #include <sys/mman.h>

@@ -1,16 +1,19 @@
-"""Runs a kernel's tasks (workers.pxd) on the calling thread and on the helpers of raster/threads.py."""
+"""Runs a kernel's tasks (workers.pxd) on the calling thread and on helper threads (pool.pxd).
+
+The caller always works too, and never waits for a helper to start, so a busy or missing helper only costs time.
+"""
+
+import os
+import threading
 
 from cpython.exc cimport PyErr_CheckSignals
 from posix.unistd cimport usleep
 
+from pool cimport Call, Pool, open_pool, post, sched_yield, seconds_now, serve, wake, withdraw
 from workers cimport DONE, OUT_OF_MEMORY, STOPPED, Task, Worker, atomic_add, atomic_read, atomic_write
-
-from raster.threads import enlist
 
 
 cdef extern from "system.h" nogil:
-    int sched_yield()
-    double seconds_now()
     bint cpu_has_avx2()
 
 cdef enum:
@@ -25,7 +28,7 @@ cdef struct Shared:
     void* context
     int total
     int starts[MAX_PHASES + 1]  # tasks are numbered through all phases
-    int claimed, finished, slots, status
+    int claimed, finished, status
     double next_poll
     void* owner  # the Job
 
@@ -50,8 +53,8 @@ cdef void wait_until(Worker* worker, int finished) noexcept nogil:
             usleep(50)
 
 
-cdef void work(Shared* shared, int slot) noexcept nogil:
-    """A helper that comes late claims nothing, and so never touches a context that is gone."""
+cdef void work(void* argument, int slot) noexcept nogil:
+    cdef Shared* shared = <Shared*> argument
     cdef Worker worker = Worker(slot, poll, shared)
     cdef int number, status, phase = 0
     while True:
@@ -68,6 +71,44 @@ cdef void work(Shared* shared, int slot) noexcept nogil:
         atomic_add(&shared.finished, 1)
     if slot == 0:
         wait_until(&worker, shared.total)
+
+
+cdef class Helpers:
+    cdef Pool pool
+    cdef int count
+
+    def __cinit__(self):
+        open_pool(&self.pool)
+
+    def serve(self):
+        with nogil:
+            serve(&self.pool)
+
+    cdef int hire(self, int count) except -1:
+        try:
+            while self.count < count:
+                threading.Thread(target=self.serve, name="raster", daemon=True).start()
+                self.count += 1
+        except RuntimeError:  # the system has no thread to give
+            pass
+        return 0
+
+
+cdef Helpers helpers = Helpers()
+
+
+def forget_helpers():
+    """A forked child has none of its parent's threads, and one of them may have held the mutex."""
+    global helpers
+    helpers = Helpers()
+
+
+os.register_at_fork(after_in_child=forget_helpers)
+
+
+def rouse(int threads):
+    """Start waking helpers for work that is about to come."""
+    wake(&helpers.pool, threads - 1)
 
 
 cdef class Job:
@@ -87,10 +128,6 @@ cdef class Job:
         except BaseException as error:
             self.fail(error)
 
-    def help(self):
-        with nogil:
-            work(&self.shared, 1 + atomic_add(&self.shared.slots, 1))
-
     cdef int run(self, Task task, void* context, tuple counts, int threads) except -1:
         cdef int phase
         assert len(counts) <= MAX_PHASES
@@ -99,13 +136,15 @@ cdef class Job:
             self.shared.starts[phase + 1] = self.shared.total
         self.shared.task, self.shared.context, self.shared.owner = task, context, <void*> self
         self.shared.next_poll = seconds_now() + POLL_SECONDS
-        try:
-            if threads > 1 and max(counts) > 1:
-                enlist(self.help, min(threads, max(counts)) - 1)
-        except BaseException as interruption:  # helpers may have started, and must be waited for
-            self.fail(interruption)
+        cdef Call call = Call(work, &self.shared, min(threads, max(counts)) - 1, 0, 0, NULL)
+        cdef Helpers team = helpers
+        team.hire(call.wanted)
         with nogil:
+            if call.wanted > 0:
+                post(&team.pool, &call)
             work(&self.shared, 0)
+            if call.wanted > 0:
+                withdraw(&team.pool, &call)
         error, self.error, self.progress, self.function = self.error, None, None, None
         if error is not None:
             raise error

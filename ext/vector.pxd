@@ -25,6 +25,7 @@ cdef extern from "vector.h" nogil:
     vi ile "le"(vi a, vi b)
     vi ieq "eq"(vi a, vi b)
     void prefetch(const void* p)
+    int bit_count(unsigned int bits)
     int first_bit(unsigned int bits)
     int highest_bit(unsigned int bits)
 

@@ -11,7 +11,8 @@ from libc.string cimport memcpy
 from pipeline cimport GUARD, MAX_CORNERS, SUBPIXEL, Pass, ScreenVertex
 from points cimport Point, pcross, pdot, point, point_at
 from scene_view cimport corner_of
-from view cimport Clip, View, nearness, to_clip
+from vector cimport specialised
+from view cimport Clip, View, to_clip
 
 
 cdef enum:
@@ -45,26 +46,38 @@ cdef inline double clearance(const View* view, Clip p, int plane) noexcept nogil
     return p.w * GUARD + (along if plane & 1 else -along)
 
 
-cdef inline void transform_vertices(const Pass* job, int start, int end) noexcept nogil:
+cdef inline specialised project_vertices(const Pass* job, int start, int end, bint perspective) noexcept nogil:
+    """With no branch, so that the compiler vectorises it. `outside` is only 0 or 1."""
     cdef View view = job.view
-    cdef const double* positions = job.scene.positions
+    cdef const double* positions = job.scene.positions + 3 * <Py_ssize_t> start
     cdef ScreenVertex* out = job.screen + start
     cdef Clip p
     cdef double shrink
+    cdef Py_ssize_t i
+    view.perspective = perspective
+    for i in range(end - start):
+        p = to_clip(&view, point_at(positions, i))
+        shrink = 1 / p.w
+        out[i].x_fixed, out[i].y_fixed = snapped(p.x * shrink), snapped(p.y * shrink)
+        out[i].nearness = shrink - view.back if perspective else view.back - p.z
+        out[i].outside = not (
+            (p.z >= view.near) & (p.z <= view.far) & (fabs(p.x) <= p.w * GUARD) & (fabs(p.y) <= p.w * GUARD)
+        )
+
+
+cdef inline void transform_vertices(const Pass* job, int start, int end) noexcept nogil:
+    if job.view.perspective:
+        project_vertices(job, start, end, True)
+    else:
+        project_vertices(job, start, end, False)
+    cdef ScreenVertex* screen = job.screen
+    cdef Clip p
     cdef int i, plane
     for i in range(start, end):
-        p = to_clip(&view, point_at(positions, i))
-        out.outside = 0
-        if (p.z >= view.near) & (p.z <= view.far) & (fabs(p.x) <= p.w * GUARD) & (fabs(p.y) <= p.w * GUARD):
-            shrink = 1 / p.w
-            out.x_fixed, out.y_fixed = snapped(p.x * shrink), snapped(p.y * shrink)
-            out.nearness = shrink - view.back if view.perspective else nearness(&view, p.z)
-        else:
-            out.x_fixed = out.y_fixed = 0
-            out.nearness = 0
+        if screen[i].outside:
+            p, screen[i] = to_clip(&job.view, point_at(job.scene.positions, i)), ScreenVertex(0, 0, 0, 0)
             for plane in range(PLANES):
-                out.outside |= (not clearance(&view, p, plane) >= 0) << plane
-        out += 1
+                screen[i].outside |= (not clearance(&job.view, p, plane) >= 0) << plane
 
 
 cdef inline Point homogeneous(Clip p) noexcept nogil:

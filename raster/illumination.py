@@ -147,7 +147,8 @@ def _fresnel_rise(cosine: Floats, ior: Floats) -> Floats:
     s, p = (g - c) / (g + c), (c * (g + c) - 1) / np.maximum(c * (g - c) + 1, np.float32(1e-6))
     head_on = (ior - 1) / (ior + 1)
     head_on = head_on * head_on
-    return np.clip((np.float32(0.5) * (s * s) * (1 + p * p) - head_on) / (1 - head_on), 0, 1)
+    rise: Floats = (np.float32(0.5) * (s * s) * (1 + p * p) - head_on) / (1 - head_on)
+    return np.clip(rise, 0, 1)
 
 
 def _terms(cosine: Floats, alignment: Floats, shininess: Floats) -> tuple[Floats, Floats]:
@@ -157,14 +158,17 @@ def _terms(cosine: Floats, alignment: Floats, shininess: Floats) -> tuple[Floats
 
 
 def _dot(a: Floats, b: Floats) -> Floats:
-    product = a * b
-    total: Floats = product[0] + product[1]
-    total += product[2]
+    a, b = np.asarray(a, np.float32), np.asarray(b, np.float32)
+    if a.shape != b.shape or a.ndim != 2 or len(a) != 3:
+        a, b = np.broadcast_arrays(a.reshape(3, -1), b.reshape(3, -1))
+    total = np.empty(a.shape[1], np.float32)
+    kernels.dot(a, b, total)
     return total
 
 
 def _length(a: Floats) -> Floats:
-    return np.sqrt(np.maximum(_dot(a, a), TINY))
+    square = _dot(a, a)
+    return np.sqrt(np.maximum(square, TINY, out=square), out=square)
 
 
 def _evaluated(model: Model, surface: Surface, to_light: Floats) -> tuple[Floats, Floats]:
@@ -176,7 +180,7 @@ def _evaluated(model: Model, surface: Surface, to_light: Floats) -> tuple[Floats
         raise RasterError(f"{name} must return (diffuse, specular), not {checks.shown(result)}")
     terms = []
     for label, value in zip(("diffuse", "specular"), result, strict=True):
-        is_mask = np.result_type(np.asarray(value)) == bool
+        is_mask = np.asarray(value).dtype.kind == "b"
         term = checks.numeric(f"{name}'s {label} term", np.asarray(value, np.float32) if is_mask else value)
         if term.shape not in ((), (count,), (count, 1), (count, 3)):
             raise RasterError(f"{name}'s {label} term must be a scalar, ({count},) or ({count}, 3), not {term.shape}")

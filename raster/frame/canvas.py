@@ -37,7 +37,8 @@ class Canvas:
         self.transparent = background is None
         self.background = background if isinstance(background, tuple) else (0.0, 0.0, 0.0)
         image = background if isinstance(background, np.ndarray) else None
-        self.photo, self.linear_photo = (image, None) if image is None or image.dtype == np.uint8 else (None, image)
+        self.photo = image if image is not None and image.dtype == np.uint8 else None
+        self.linear_photo = image if self.photo is None else None
         self.veil = veil
 
     def images(self) -> dict[str, NDArray[Any]]:

@@ -1,5 +1,7 @@
 """Saying why a frame shows nothing."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,7 +15,7 @@ def why_empty(painter: Painter) -> str:
     scene, camera = painter.scene._flat, painter.camera
     if not len(scene.faces):
         return "the scene has no faces"
-    if painter.cull != "none" and painter._replace(cull="none", shading="unlit").paint(["alpha"])[1]:
+    if painter.cull != "none" and replace(painter, cull="none", shading="unlit").paint(["alpha"])[1]:
         return f"every face in view is culled by cull={painter.cull!r}; their corners may run the other way"
     used = np.zeros(len(scene.positions), bool)
     used[scene.faces] = True
@@ -29,7 +31,7 @@ def why_empty(painter: Painter) -> str:
     pixels = pixels[depth >= near] + 0.5
     if not ((pixels >= 0) & (pixels <= view.size)).all(1).any():
         return f"the scene is off screen: {where}"
-    if scene.native.translucent and painter._replace(shading="wireframe").paint(["alpha"])[1]:
+    if scene.native.translucent and replace(painter, shading="wireframe").paint(["alpha"])[1]:
         return "every face in view is fully transparent"
     return "the faces in view are too small, edge on or without area, so they cover no sample"
 

@@ -14,7 +14,9 @@ from raster.scene.corners import distinct_pairs
 from raster.scene.flat import FlatScene
 from raster.scene.tables import Lamp
 
-CHUNK = 16384  # points; their temporaries stay in the second-level cache
+# Points lit at once. Smaller chunks fit the cache better, but lose more as threads hand the interpreter back and forth.
+CHUNK = 65536
+ONE_THREAD = 8192  # up to this many points, a second thread costs more than it saves
 
 
 class Points(NamedTuple):
@@ -42,15 +44,17 @@ class Lighting(NamedTuple):
         in_parts = self.shadows or scene.native.mapped or (flat and scene.colors is not None)
         rasterizer.mark(points.total, points.corners, 2 * (1 + self.shadows * len(self.lamps)) if in_parts else 1)
 
+        chunks = 1 if points.total <= ONE_THREAD else -(-points.total // (CHUNK * threads)) * threads
+
         def light_chunk(number: int) -> None:
-            end = min((number + 1) * CHUNK, points.total)
-            rows, described = rasterizer.marked(number * CHUNK, end, points.vertex, points.normal)
+            start, end = points.total * number // chunks, points.total * (number + 1) // chunks
+            rows, described = rasterizer.marked(start, end, points.vertex, points.normal)
             if len(rows):
                 for term, light in enumerate(self._terms(points, rows, described, in_parts)):
                     whole = light.shape == (3, len(rows))
                     rasterizer.set_light(rows, term, light if whole else np.broadcast_to(light, (3, len(rows))))
 
-        tasks.each(light_chunk, -(-points.total // CHUNK), threads)
+        tasks.each(light_chunk, chunks, threads)
 
     def light_fragments(self, fragments: Floats) -> Floats:
         """The (9,N) sums for the rows that `Rasterizer.call_light` describes."""
@@ -94,8 +98,12 @@ class Lighting(NamedTuple):
         body, highlight = reflected(self.lamps)
         if in_parts:
             return [base + body, highlight]
-        total = base + body + highlight
-        return [total + term("emission") if table.glows else total]
+        if not self.lamps:
+            return [base + term("emission")]
+        total = body if body.shape == (3, len(rows)) else np.broadcast_to(body, (3, len(rows))).copy()
+        for part in (base, highlight, term("emission"))[: 2 + table.glows]:
+            total += part
+        return [total]
 
 
 def _corner_points(scene: FlatScene) -> Points:

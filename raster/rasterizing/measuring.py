@@ -1,7 +1,8 @@
 """The data buffers of a frame."""
 
 from collections.abc import Collection
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,7 @@ from raster.rasterizing.view import view_of
 from raster.scene.camera import Camera
 from raster.scene.flat import FlatScene
 
-LAYOUTS: dict[str, tuple[type, tuple[int, ...]]] = {
+LAYOUTS: dict[str, tuple[type[np.generic], tuple[int, ...]]] = {
     "mask": (np.bool_, ()),
     "depth": (np.float32, ()),
     "face_id": (np.int32, ()),
@@ -23,7 +24,8 @@ LAYOUTS: dict[str, tuple[type, tuple[int, ...]]] = {
 }
 
 
-class Measurer(NamedTuple):
+@dataclass
+class Measurer:
     """Makes the named buffers in one pass, at pixel centres. The camera is resolved."""
 
     scene: FlatScene
@@ -34,7 +36,8 @@ class Measurer(NamedTuple):
     def __call__(self, names: Collection[str]) -> dict[str, NDArray[Any]]:
         scene = self.scene
         view = view_of(self.camera, scene.low, scene.high)
-        arrays = {name: np.empty(view.size[::-1] + LAYOUTS[name][1], LAYOUTS[name][0]) for name in names}
+        width, height = view.size
+        arrays = {name: np.empty((height, width, *LAYOUTS[name][1]), LAYOUTS[name][0]) for name in names}
         with rasterizer_for(scene) as rasterizer:
             rasterizer.begin(scene.native, view, 1, CULLS.index(self.cull), True, 0, self.threads, None)
             rasterizer.measure(arrays, scene.first_face)

@@ -1,7 +1,8 @@
 """The anti-aliased pictures of a frame: colour, alpha and linear light."""
 
 from collections.abc import Collection
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from numpy.typing import NDArray
 
@@ -20,7 +21,8 @@ LIT = ("flat", "gouraud", "phong")
 BRIGHTEST = 1e30  # of `.linear`, whose sums must stay finite
 
 
-class Painter(NamedTuple):
+@dataclass
+class Painter:
     """The checked arguments of `render`, with the camera resolved."""
 
     scene: Scene

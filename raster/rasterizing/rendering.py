@@ -5,6 +5,7 @@ from typing import Any
 
 from raster import checks
 from raster import threads as thread_pool
+from raster._native import tasks
 from raster.color import RGB, Color, reflectance
 from raster.errors import RasterError, warn
 from raster.frame.canvas import ENCODINGS, frame_size
@@ -56,6 +57,8 @@ def render(
     buffers: names of `Frame` buffers to compute now rather than on first use.
     threads: by default, one for each core. The result does not depend on it.
     """
+    thread_count = thread_pool.count(threads)
+    tasks.rouse(thread_count)
     checks.no_other_options("render", unknown, render.__kwdefaults__ or ())
     if camera is not None and not isinstance(camera, Camera):
         raise RasterError(f"camera must be a Camera, not {checks.shown(camera)}")
@@ -71,7 +74,7 @@ def render(
         checks.choice("encoding", encoding, ENCODINGS),
         checks.number("wire_width", wire_width, 0.01, 1000) * (checks.flag("wireframe", wireframe) or lines_alone),
     )
-    names, thread_count = buffer_names(buffers), thread_pool.count(threads)
+    names = buffer_names(buffers)
     scene, camera = as_scene(scene), camera or Camera.orbit()
     size = frame_size(width, height, camera, scene.background)
     camera = camera._resolved(scene._flat, size)

@@ -187,7 +187,7 @@ class Camera(Value):
     @property
     def t(self) -> NDArray[np.float64]:
         """(3,) translation: a world point X is at R·X + t."""
-        return 0 - np.array(exact.apply(self._rotation, self._placed_eye()))
+        return np.array(exact.subtract((0, 0, 0), exact.apply(self._rotation, self._placed_eye())), np.float64)
 
     @property
     def eye(self) -> NDArray[np.float64]:

@@ -50,9 +50,7 @@ class FlatScene:
         """(N,4) unit normals, padded with 0."""
         parts = [geometry.normals for geometry in self.geometries]
         values = arrays.place_normals([part.values for part in parts], self.matrices)
-        if all(
-            part.index is g.faces and len(part.values) == len(g.vertices) for part, g in zip(parts, self.geometries)
-        ):  # noqa: B905
+        if all(g.normals.index is g.faces and len(g.normals.values) == len(g.vertices) for g in self.geometries):
             return Indexed(values, self.faces)
         return Indexed(values, _joined([part.index for part in parts], _starts([len(part.values) for part in parts])))
 
@@ -121,7 +119,8 @@ class FlatScene:
             self.positions,
             self.faces,
             *self.normals,
-            *(self.uvs or (None, None)),
+            None if self.uvs is None else self.uvs.values,
+            None if self.uvs is None else self.uvs.index,
             self.colors,
             self.face_material,
             self.face_flags,

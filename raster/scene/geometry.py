@@ -15,7 +15,8 @@ class Indexed(NamedTuple):
     """A value at each corner: `values[index]`."""
 
     values: NDArray[np.float32]  # (N, components), C-contiguous
-    index: NDArray[np.int32]  # (F,3), C-contiguous; -1 where a corner has none. It may be `faces` itself.
+    # (F,3), C-contiguous; -1 where a corner has none. It may be `faces` itself.
+    index: NDArray[np.int32]  # type: ignore[assignment]
 
 
 class Geometry(Value):

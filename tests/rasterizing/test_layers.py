@@ -103,3 +103,10 @@ def test_hidden_lines_and_the_diagonals_of_polygons_are_not_drawn(tmp_path):
     (tmp_path / "quad.obj").write_text("v 0 0 1\nv 0 20 1\nv 40 20 1\nv 40 0 1\nf 1 2 3 4\n")
     frame = draw([raster.load(tmp_path / "quad.obj"), shapes.card(10, 10, 2, left=5, top=5)], shading="wireframe")
     assert frame.alpha[0, 5:-5].all() and not frame.alpha[2:-2, 2:-2].any()
+
+
+def test_a_pixel_beside_a_layer_keeps_its_bytes():
+    ball = raster.Mesh(*shapes.sphere(4)).transformed(shapes.moved(12, (20, 10, 30)))
+    bars = [shapes.card(1, 20, left=x, opacity=0.5) for x in range(0, 40, 4)]
+    with_bars, without = (draw(meshes, shading="phong").linear for meshes in ([ball, *bars], ball))
+    assert np.array_equal(with_bars[:, np.arange(40) % 4 > 0], without[:, np.arange(40) % 4 > 0])

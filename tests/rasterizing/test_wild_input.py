@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 import raster
 from raster.frame.frame import BUFFERS
+from raster.scene.material import MAPS
 
 EXTREMES = [0, 1, -1, 0.5, 1e-300, 1e-45, 1e-30, 1e-9, 255.998, 32, 65535.9, -65536, 1e9, 2**31, 1e20, -1e39, 1e59]
 number = st.one_of(st.floats(-3, 3), st.floats(-3, 60), st.sampled_from(EXTREMES), st.floats(-1e60, 1e60))
@@ -39,10 +40,7 @@ def meshes(draw):
     cloud = rng.normal(size=(draw(st.sampled_from([0, 3, 60])), 3)) * draw(size) + draw(point)
     vertices = np.vstack([cloud, draw(st.lists(point, min_size=1, max_size=5))])
     count = len(vertices)
-    slots = st.sampled_from(
-        [f"{name}_map" for name in "diffuse specular shininess emission opacity bump normal".split()]
-    )  # noqa: SIM905
-    maps = draw(st.dictionaries(slots, textures(), max_size=2))
+    maps = draw(st.dictionaries(st.sampled_from(MAPS), textures(), max_size=2))
     material = raster.Material(
         specular=draw(share),
         shininess=draw(st.sampled_from([0, 0.01, 1, 32, 1e6])),
