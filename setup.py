@@ -16,7 +16,8 @@ X86 = sysconfig.get_platform().endswith("x86_64")
 # A fused multiply-add rounds once instead of twice, so contraction would make pixels depend on the processor.
 FLAGS = ["-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing", "-fwrapv"]
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"] if CHECKED else []
-FLAGS += ["-O1", "-g", *SANITIZERS] if CHECKED else ["-O3", "-g0"]
+# The kernels choose their own vectors; packing their scalar loads and stores into more only slows them.
+FLAGS += ["-O1", "-g", *SANITIZERS] if CHECKED else ["-O3", "-g0", "-fno-tree-slp-vectorize"]
 
 DIRECTIVES = {
     "language_level": 3,

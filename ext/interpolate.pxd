@@ -61,30 +61,26 @@ cdef inline specialised load_planes(const Record* records, const vi* lanes, bint
         p.u, p.v = gather(&records.u, ids, 12), gather(&records.v, ids, 12)
 
 
-cdef inline specialised find_rows(
-    const Record* records, const vi* lanes, bint uniform, const Source* source, int32_t* rows
-) noexcept nogil:
-    """Fill (3, LANES) with each corner's row of the source."""
+cdef inline int side_rows(const Source* source, int32_t tag) noexcept nogil:
+    return source.flipped_rows & -(tag >> 1 & 1)  # FLIPPED, with no branch to mispredict
+
+
+cdef inline specialised load_corners(const vi* tags, bint uniform, const Source* source, Corners* out) noexcept nogil:
+    cdef int32_t rows[3][LANES]
+    cdef V3 values[3]
     cdef Py_ssize_t face
-    cdef int32_t tag, side
+    cdef int32_t tag
     cdef int i, k
     for i in range(1 if uniform else LANES):
-        tag = records[(<const int32_t*> lanes)[i]].tag
-        face, side = tag >> TAG_BITS, source.flipped_rows & -(tag >> 1 & 1)  # FLIPPED, with no branch to mispredict
+        tag = (<const int32_t*> tags)[i]
+        face = tag >> TAG_BITS
         for k in range(3):
-            rows[k * LANES + i] = (source.index[3 * face + k] if source.index else face) + side
-
-
-cdef inline specialised load_corners(
-    const int32_t* rows, bint uniform, const Source* source, Corners* out
-) noexcept nogil:
-    cdef V3 values[3]
-    cdef int k
+            rows[k][i] = (source.index[3 * face + k] if source.index else face) + side_rows(source, tag)
     for k in range(3):
         if uniform:
-            values[k] = xyz(spread(source.values + rows[k * LANES] * source.stride))
+            values[k] = xyz(spread(source.values + rows[k][0] * source.stride))
         else:
-            values[k] = xyz(gather(source.values, rows + k * LANES, source.stride))
+            values[k] = xyz(gather(source.values, rows[k], source.stride))
     out.first, out.to_second, out.to_third = values[0], minus(values[1], values[0]), minus(values[2], values[0])
 
 
@@ -92,16 +88,13 @@ cdef inline V3 mixed(const Corners* corners, vf b1, vf b2) noexcept nogil:
     return plus(corners.first, plus(scaled(corners.to_second, b1), scaled(corners.to_third, b2)))
 
 
-cdef inline V3 blend(const Record* records, const Group* group, bint uniform, const Source* source) noexcept nogil:
+cdef inline V3 blend(const Group* group, bint uniform, const Source* source) noexcept nogil:
     """Another value, for a group that has its weights."""
-    cdef int32_t rows[3 * LANES]
     cdef Corners corners
     if uniform:
-        find_rows(records, &group.record, True, source, rows)
-        load_corners(rows, True, source, &corners)
+        load_corners(&group.tag, True, source, &corners)
     else:
-        find_rows(records, &group.record, False, source, rows)
-        load_corners(rows, False, source, &corners)
+        load_corners(&group.tag, False, source, &corners)
     return mixed(&corners, group.b1, group.b2)
 
 
@@ -123,13 +116,14 @@ cdef struct Lens:  # the View, ready in every lane
     V3 first, per_x, per_y, to_eye
 
 
-cdef inline specialised evaluate(
-    const Lens* lens, const Planes* p, const Corners* corners, vf x, vf y, bint inside, bint normals, bint simple,
-    Group* group,
+cdef struct Weights:
+    vf b1, b2, w  # without perspective, w is the nearness
+
+
+cdef inline specialised find_weights(
+    const Lens* lens, const Planes* p, vf x, vf y, bint inside, Weights* out
 ) noexcept nogil:
-    """Set `color`, or `position` and an unfinished `normal`. A position from depth is precise on any size of face."""
     cdef vf dx = x - p.nearness.w, dy = y - p.u.w
-    cdef V3 ray
     cdef vf w = plane_at(p.nearness, dx, dy), b1 = plane_at(p.u, dx, dy), b2 = plane_at(p.v, dx, dy), factor
     if lens.perspective:
         w = splat(1) / vmax(w + lens.back, lens.least)
@@ -137,14 +131,13 @@ cdef inline specialised evaluate(
         b1, b2 = b1 * factor, b2 * factor
     if not inside:  # when only an off-centre sample is covered, the centre may lie far outside a sliver
         b1, b2 = clamp(b1, -2, 3), clamp(b2, -2, 3)
-    if normals:
-        group.normal = mixed(corners, b1, b2)
-        ray = plus(plus(lens.first, scaled(lens.per_y, y)), scaled(lens.per_x, x))
-        group.position = scaled(ray, w) if lens.perspective else plus(ray, scaled(lens.to_eye, clamp(w, -1e6, 1e6)))
-    else:
-        group.color = mixed(corners, b1, b2)
-    if not simple:
-        group.b1, group.b2, group.w, group.tag = b1, b2, w, bits(p.v.w)
+    out.b1, out.b2, out.w = b1, b2, w
+
+
+cdef inline V3 position_at(const Lens* lens, vf x, vf y, vf w) noexcept nogil:
+    """Taken from depth, it is precise on any size of face."""
+    cdef V3 ray = plus(plus(lens.first, scaled(lens.per_y, y)), scaled(lens.per_x, x))
+    return scaled(ray, w) if lens.perspective else plus(ray, scaled(lens.to_eye, clamp(w, -1e6, 1e6)))
 
 
 cdef inline specialised interpolate_as(
@@ -156,61 +149,75 @@ cdef inline specialised interpolate_as(
     lens.first, lens.to_eye = spread_point(job.view.ray_0), spread_point(job.view.to_eye)
     lens.per_x, lens.per_y = spread_point(job.view.ray_x), spread_point(job.view.ray_y)
     cdef Group* group = batch.groups
-    cdef int32_t rows[3 * LANES]
     cdef Span span
     cdef Planes p
     cdef Corners corners
-    cdef vi record, sign
+    cdef Weights at
+    cdef vi record, tag, sign
     cdef vf x, y
     cdef int i, _g
     for i in range(batch.span_count):
         span = batch.spans[i]
         record, x, y = isplat(span.record), to_float(lane_numbers() + span.column), splat(span.row)
         load_planes(records, &record, True, &p)
-        find_rows(records, &record, True, &source, rows)
-        load_corners(rows, True, &source, &corners)
+        tag = isplat(records[span.record].tag)
+        load_corners(&tag, True, &source, &corners)
         if normals:
             sign = shift_left(bits(p.v.w) & <int> FLIPPED, 30)
             corners.first = negated(corners.first, sign)
             corners.to_second, corners.to_third = negated(corners.to_second, sign), negated(corners.to_third, sign)
         for _g in range(span.count):
-            evaluate(&lens, &p, &corners, x, y, simple, normals, simple, group)
+            find_weights(&lens, &p, x, y, simple, &at)
+            if normals:
+                group.normal, group.position = mixed(&corners, at.b1, at.b2), position_at(&lens, x, y, at.w)
+            else:
+                group.color = mixed(&corners, at.b1, at.b2)
             if not simple:
                 group.x, group.y, group.record, group.weight = x, y, record, splat(1)
+                group.b1, group.b2, group.w, group.tag = at.b1, at.b2, at.w, bits(p.v.w)
             x = x + splat(LANES)
             group += 1
-    for _g in range(0 if batch.spans else batch.count):
+    if batch.spans:
+        return
+    for _g in range(batch.count):
         load_planes(records, &group.record, False, &p)
-        load_corners(group.rows, False, &source, &corners)
-        evaluate(&lens, &p, &corners, group.x, group.y, False, normals, simple, group)
+        find_weights(&lens, &p, group.x, group.y, False, &at)
+        group.b1, group.b2, group.w, group.tag = at.b1, at.b2, at.w, bits(p.v.w)
+        group += 1
+    group = batch.groups
+    for _g in range(batch.count):
+        load_corners(&group.tag, False, &source, &corners)
         if normals:
-            group.normal = negated(group.normal, shift_left(bits(p.v.w) & <int> FLIPPED, 30))
+            group.normal = negated(mixed(&corners, group.b1, group.b2), shift_left(group.tag & <int> FLIPPED, 30))
+            group.position = position_at(&lens, group.x, group.y, group.w)
+        else:
+            group.color = mixed(&corners, group.b1, group.b2)
         group += 1
 
 
-cdef inline void locate_corners(
-    const Pass* job, const Record* records, const Batch* batch, Source source
-) noexcept nogil:
-    """Record, index and value are three loads in a row. Taking a whole batch through each overlaps their misses."""
-    cdef Group* groups = batch.groups
-    cdef int g, i, count = batch.count
-    for g in range(count if job.vast and source.index else 0):
+cdef inline void prefetch_values(const Record* records, const Batch* batch, Source source) noexcept nogil:
+    """Record, index and value are three cache misses in a row. Asking for a whole batch's at once overlaps them."""
+    cdef const int32_t* index
+    cdef int32_t tag
+    cdef int g, i, k
+    for g in range(batch.count):
         for i in range(LANES):
-            prefetch(source.index + 3 * <Py_ssize_t> (tag_of(records, groups + g, i) >> TAG_BITS))
-    for g in range(count):
-        find_rows(records, &groups[g].record, False, &source, groups[g].rows)
-    for g in range(count if job.vast else 0):
-        for i in range(3 * LANES):
-            prefetch(source.values + groups[g].rows[i] * source.stride)
+            prefetch(source.index + 3 * <Py_ssize_t> (tag_of(records, batch.groups + g, i) >> TAG_BITS))
+    for g in range(batch.count):
+        for i in range(LANES):
+            tag = tag_of(records, batch.groups + g, i)
+            index = source.index + 3 * <Py_ssize_t> (tag >> TAG_BITS)
+            for k in range(3):
+                prefetch(source.values + (index[k] + side_rows(&source, tag)) * source.stride)
 
 
 cdef inline void interpolate(
     const Pass* job, const Record* records, const Batch* batch, const Source* source, bint normals, bint simple
 ) noexcept nogil:
     """The source gives normals, which are turned to the eye's side, or else colours. See `is_simple` in shade.pxd."""
-    if not batch.spans:
-        locate_corners(job, records, batch, source[0])
-    if not job.projected:
+    if job.scene.vertex_count > 65536 and source.index and not batch.spans:
+        prefetch_values(records, batch, source[0])
+    if not (job.projected and source.index):
         interpolate_as(job, records, batch, source[0], normals, simple, False)
     elif not simple:
         interpolate_as(job, records, batch, source[0], normals, False, True)

@@ -8,12 +8,12 @@ from interpolate cimport Planes, load_planes, plane_at, tag_of
 from pipeline cimport PHONG_SHADING, PROJECTED, TAG_BITS, Batch, Group, Pass, Record
 from scene_view cimport DIAGONAL, UNMAPPED, MaterialView, TextureView, material_of
 from textures cimport (
-    Footprint, Footprints, Lookup, Tangents, bumped, choose_levels, face_tangents, find_texels, footprint, looked_up,
+    Footprint, Footprints, Lookup, Tangents, bumped, choose_levels, face_tangents, find_texels, footprint, look_up,
     prefetch_lookup, sample,
 )
 from vector cimport (
     LANES, V3, Quad, bits, choose, clamp, f4, gather, greatest, grey, ichoose, ieq, ilane, iload, isplat, istore, keep,
-    lane4, lane_numbers, load4, make4, specialised, splat, spread, store4, vabs, vf, vi, vmax, vmin, vsqrt,
+    lane4, lane_numbers, load4, make4, specialised, splat, spread, vabs, vf, vi, vmax, vmin, vsqrt,
 )
 
 
@@ -84,7 +84,7 @@ cdef inline void serve(const Pass* job, Queue* queue) noexcept nogil:
     cdef V3* color
     cdef Quad q
     cdef vi lanes
-    cdef int r, i
+    cdef int r
     istore(index, lane_numbers())
     for r in range(queue.count + 1):
         if r < queue.count:
@@ -92,8 +92,7 @@ cdef inline void serve(const Pass* job, Queue* queue) noexcept nogil:
         if r > 0:
             prefetch_lookup(&queue.requests[r - 1].lookup)
     for r in range(queue.count):
-        for i in range(LANES):
-            store4(rows[r] + 4 * i, looked_up(&queue.requests[r].lookup, i))
+        look_up(&queue.requests[r].lookup, LANES, rows[r])
     for r in range(queue.count):
         request = queue.requests + r
         group, lanes, q = request.group, request.lanes, gather(rows[r], index, 4)

@@ -79,7 +79,6 @@ cdef struct Group:
     bint last  # no later group has the same pixels
     int padding[LANES - 3]  # keeps the vectors from straddling cache lines
     V3 color
-    int32_t rows[3 * LANES]  # of each corner, in the array being interpolated
     vi tag
     vf b1, b2, w  # the weights of corners 1 and 2, and the depth in perspective
     V3 position, normal, to_eye

@@ -159,7 +159,7 @@ cdef class Rasterizer:
 
     def marked(self, int start, int end, vertex, normal):
         """Of the points from `start` to `end`, those that show: their (N,) rows, and (9,N) from `describe_points`."""
-        rows = np.empty(2 * (end - start) + 1, np.int32)
+        rows = np.empty(2 * (end - start) + LANES, np.int32)
         cdef int32_t* listed = <int32_t*> address(rows)
         cdef int count = list_marked(&self.context.job, start, end, listed)
         described = np.empty((9, groups_in(count) * LANES), np.float32)

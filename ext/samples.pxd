@@ -11,14 +11,14 @@ from pipeline cimport MAX_SAMPLES, Band, Batch, Group, Pass, Span
 from resolve cimport Canvas, codes_of, color_at, put, put_background, write_codes
 from shade cimport has_opacity, shade
 from vector cimport (
-    LANES, V3, all_lanes, any_lane, clamp, greatest, grey, groups_in, ichoose, ieq, iload, isplat, lane_numbers, plus,
-    scaled, specialised, splat, splat3, to_float, v3, vf, vi,
+    LANES, V3, all_lanes, any_lane, choose, clamp, greatest, grey, groups_in, ichoose, ieq, iload, isplat, lane_numbers,
+    lt, plus, scaled, specialised, splat, splat3, to_float, v3, vf, vi,
 )
 from workers cimport DONE, STOPPED, interrupted
 
 
 cdef enum:
-    BATCH = 32  # groups, which stay in the first-level cache
+    BATCH = 48  # groups, which stay in the first-level cache
     CALLBACK_BATCH = 2048  # enough for NumPy's cost per call not to count
 
 
@@ -31,11 +31,11 @@ cdef inline V3 limited(V3 c, float ceiling) noexcept nogil:
 
 
 cdef inline int write_spans(const Pass* job, const Band* band, Batch* batch) noexcept nogil:
-    if shade(job, band, batch) != DONE:
-        return STOPPED
     cdef const Canvas* canvas = &job.canvas
     cdef const uint8_t* srgb = canvas.srgb
     cdef bint see_through = has_opacity(job) and not job.layered, direct = canvas.plain and not see_through
+    if shade(job, band, batch) != DONE:
+        return STOPPED
     cdef Group* group = batch.groups
     cdef uint8_t* out
     cdef Span span
@@ -74,8 +74,19 @@ cdef inline int write_mixed(const Pass* job, const Band* band, Batch* batch) noe
     cdef Group* group
     cdef Group* done
     cdef int g, finished = 0, last_direct = canvas.width - LANES if canvas.plain else -1
+    cdef bint all_or_nothing = job.samples == 1 and not see_through
+    cdef vi covered
     for g in range(batch.count):
         group = groups + g
+        if all_or_nothing and group.column <= last_direct:
+            done, covered = groups + finished, lt(splat(0), group.weight)
+            done.color = codes_of(srgb, v3(
+                choose(covered, group.color.x, background.x), choose(covered, group.color.y, background.y),
+                choose(covered, group.color.z, background.z),
+            ))
+            done.column, done.row = group.column, group.row
+            finished += 1
+            continue
         weight = group.weight * group.opacity if see_through else group.weight
         light, coverage = plus(light, scaled(limited(group.color, ceiling), weight)), coverage + weight
         if not group.last:

@@ -194,6 +194,15 @@ cdef inline void set_up_round(
     band.left, band.right = -greatest(-left), greatest(right) + 1
 
 
+cdef inline void prefetch_box(const Band* band, const Edges* edges, int i) noexcept nogil:
+    """A band outgrows the first-level cache, and each mispredicted loop exit hides the next face's rows."""
+    cdef Py_ssize_t at = (edges.top[i] - band.top) * band.stride + edges.left[i]
+    cdef int row
+    for row in range(4):
+        prefetch(band.keys + at + row * band.stride)
+        prefetch(band.ids + at + row * band.stride)
+
+
 cdef inline int scan_large(const Pass* job, Band* band, int face, int id, bint fill) noexcept nogil:
     """Returns the face's width."""
     cdef Polygon polygon
@@ -223,6 +232,8 @@ cdef inline int scan_faces(const Pass* job, Band* band, int32_t* faces, int coun
         set_up_round(job, band, faces, size, edges)
         for i in range(size):
             group, lane, id = edges + <unsigned int> i // LANES, i & (LANES - 1), band.record_count + i
+            if samples == 1 and i + 2 < size:
+                prefetch_box(band, edges + <unsigned int> (i + 2) // LANES, (i + 2) & (LANES - 1))
             if not group.small[lane]:
                 effort += scan_large(job, band, faces[i], id, fill)
             elif samples == 1:

@@ -92,7 +92,7 @@ cdef inline void find_shadows(const Pass* job, const Group* groups, int count, f
 
 
 cdef inline void interpolate_terms(
-    const Pass* job, const Record* records, const Group* group, bint uniform, const float* visibility, V3* parts
+    const Pass* job, const Group* group, bint uniform, const float* visibility, V3* parts
 ) noexcept nogil:
     """Flat and Gouraud light that came in parts, so that maps and shadows can act on it: body, and highlight."""
     cdef Source source
@@ -100,15 +100,13 @@ cdef inline void interpolate_terms(
     cdef int term
     for term in range(job.shading.lit_terms):
         source = light_source(job, term)
-        part = blend(records, group, uniform, &source)
+        part = blend(group, uniform, &source)
         if term >= 2:
             part = plus(parts[term & 1], scaled(part, load(visibility + (term // 2 - 1) * LANES)))
         parts[term & 1] = part
 
 
-cdef inline specialised combine(
-    const Pass* job, const Record* records, const Batch* batch, const float* visibility, bint simple
-) noexcept nogil:
+cdef inline specialised combine(const Pass* job, const Batch* batch, const float* visibility, bint simple) noexcept nogil:
     """colour = body × tint + highlight × gloss + emission × glow"""
     cdef Source colors = vertex_source(job.scene.faces, job.scene.colors)
     cdef Group* group = batch.groups
@@ -134,10 +132,10 @@ cdef inline specialised combine(
         elif mode == UNLIT:
             body, shine = plus(r.base, r.diffuse), grey(0)
         else:
-            interpolate_terms(job, records, group, uniform, visibility + g * job.shading.lamp_count * LANES, parts)
+            interpolate_terms(job, group, uniform, visibility + g * job.shading.lamp_count * LANES, parts)
             body, shine = parts[0], parts[1]
         if not simple and job.scene.colors and mode != GOURAUD:  # Gouraud has lit them at the vertices
-            body = times(body, blend(records, group, uniform, &colors))
+            body = times(body, blend(group, uniform, &colors))
         if not simple and job.scene.mapped:
             body, shine, emission = times(body, group.tint), times(shine, group.gloss), times(emission, group.glow)
         group.color = plus(plus(body, shine), emission)
@@ -188,9 +186,9 @@ cdef inline int shade(const Pass* job, const Band* band, const Batch* batch) noe
         elif mode == PHONG_SHADING and not job.shading.callback(job.shading.owner, groups, count, visibility):
             return STOPPED
         if simple and not whole_color:
-            combine(job, records, batch, visibility, True)
+            combine(job, batch, visibility, True)
         elif not whole_color:
-            combine(job, records, batch, visibility, False)
+            combine(job, batch, visibility, False)
     if job.shading.wire_width > 0:
         draw_wires(job, records, groups, count)
     return DONE

@@ -9,7 +9,7 @@ from points cimport Point, padd, pscale, psub, punit
 from scene_view cimport SceneView, TextureView, corner_of
 from vector cimport (
     LANES, Quad, any_lane, bits, choose, clamp, eq, f4, gather, istore, lane4, load4, load_texel, lt, make4, prefetch,
-    specialised, splat, splat4, store, to_float, to_int, vf, vfloor, vi, vmax, vmin,
+    specialised, splat, splat4, store, store4, to_float, to_int, vf, vfloor, vi, vmax, vmin,
 )
 
 
@@ -29,7 +29,7 @@ cdef struct Taps:  # the four texels around each lane's point on one level, and 
 
 
 cdef struct Lookup:
-    # Made in three steps: `choose_levels`, `find_texels` and `looked_up`. Each waits long for its own arithmetic or
+    # Made in three steps: `choose_levels`, `find_texels` and `look_up`. Each waits long for its own arithmetic or
     # memory, so a caller with many look-ups takes all of them through one step before the next.
     vf u, v
     int32_t levels[LANES]
@@ -131,7 +131,7 @@ cdef inline void prefetch_lookup(const Lookup* lookup) noexcept nogil:
 cdef inline f4 along_row(const uint16_t* texels, const Taps* taps, int first, int i) noexcept nogil:
     cdef f4 a = load_texel(texels + 4 * <Py_ssize_t> taps.texels[first][i])
     cdef f4 b = load_texel(texels + 4 * <Py_ssize_t> taps.texels[first + 1][i])
-    return (a - splat4(8388608)) + (b - a) * splat4(taps.across[i])
+    return a + (b - a) * splat4(taps.across[i])
 
 
 cdef inline f4 bilinear(const uint16_t* texels, const Taps* taps, int i) noexcept nogil:
@@ -139,22 +139,31 @@ cdef inline f4 bilinear(const uint16_t* texels, const Taps* taps, int i) noexcep
     return low + (along_row(texels, taps, 2, i) - low) * splat4(taps.up[i])
 
 
-cdef inline f4 looked_up(const Lookup* lookup, int i) noexcept nogil:
-    cdef const TextureView* texture = lookup.texture
-    cdef f4 value = bilinear(texture.texels, &lookup.fine, i)
+cdef inline specialised look_up(const Lookup* lookup, int count, float* rows) noexcept nogil:
+    """A row of four for each of the first lanes. The 2²³ in each texel stays to the end, rounding to whole texels."""
+    cdef const uint16_t* texels = lookup.texture.texels
+    cdef f4 scale = load4(lookup.texture.scale), bias = load4(lookup.texture.bias)
+    cdef f4 values[LANES]
+    cdef int i
+    for i in range(count):
+        values[i] = bilinear(texels, &lookup.fine, i)
     if lookup.blends:
-        value = value + (bilinear(texture.texels, &lookup.coarse, i) - value) * splat4(lookup.share[i])
-    return value * load4(texture.scale) + load4(texture.bias)
+        for i in range(count):
+            values[i] = values[i] + (bilinear(texels, &lookup.coarse, i) - values[i]) * splat4(lookup.share[i])
+    for i in range(count):
+        store4(rows + 4 * i, (values[i] - splat4(8388608)) * scale + bias)
 
 
 cdef inline f4 sample(const TextureView* texture, const Footprint* at) noexcept nogil:
     cdef Footprints lanes
     cdef Lookup lookup
+    cdef float value[4]
     lanes.u, lanes.du_dx, lanes.du_dy = splat(at.u), splat(at.du_dx), splat(at.du_dy)
     lanes.v, lanes.dv_dx, lanes.dv_dy = splat(at.v), splat(at.dv_dx), splat(at.dv_dy)
     choose_levels(texture, &lanes, &lookup)
     find_texels(&lookup)
-    return looked_up(&lookup, 0)
+    look_up(&lookup, 1, value)
+    return load4(value)
 
 
 cdef inline float dot4(f4 a, f4 b) noexcept nogil:

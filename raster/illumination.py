@@ -153,7 +153,7 @@ def _fresnel_rise(cosine: Floats, ior: Floats) -> Floats:
 
 def _terms(cosine: Floats, alignment: Floats, shininess: Floats) -> tuple[Floats, Floats]:
     specular = power(alignment, shininess)
-    specular *= cosine > 0
+    specular *= (cosine > 0).astype(np.float32)
     return np.maximum(cosine, 0), specular
 
 

@@ -1,6 +1,7 @@
 """Cameras. Inside, camera space is OpenCV's: x right, y down, z forward."""
 
 import math
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -259,7 +260,12 @@ class Camera(Value):
 
 
 def _tangent_of_half(fov: float) -> float:
-    sine, cosine = exact.sin_cos(checks.number("fov", fov, 1e-6, 179.9) / 2)
+    return _tangent(checks.number("fov", fov, 1e-6, 179.9) / 2)
+
+
+@lru_cache(16)
+def _tangent(degrees: float) -> float:
+    sine, cosine = exact.sin_cos(degrees)
     return sine / cosine
 
 
