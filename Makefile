@@ -30,6 +30,8 @@ checked: build/checked/lib .venv/with-test
 
 fuzz: build/checked/lib .venv/with-test
 	$(CHECKED) RASTER_FUZZ_SECONDS=600 $(BIN)/pytest -q tests/rasterizing/test_wild_input.py
+	$(CHECKED) $(BIN)/python tests/formats/test_fuzz.py obj 600
+	$(CHECKED) $(BIN)/python tests/formats/test_fuzz.py mtl 600
 
 packages: .venv/built
 	tools/check_packages.sh
@@ -47,12 +49,15 @@ clean:
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q "setuptools>=77" "Cython>=3.1"
 	$(BIN)/pip install -q --no-build-isolation -e .
-	touch $@
+	touch $@ .venv/built
 
 .venv/built: .venv/ready $(SOURCES)
 	$(BIN)/python setup.py -q build_ext --inplace
 	touch $@
 
+# An extra's requirements alone: `pip install -e ".[extra]"` would compile everything again.
 .venv/with-%: .venv/ready
-	$(BIN)/pip install -q --no-build-isolation -e ".[$*]"
+	$(BIN)/python -c 'import tomllib; \
+		print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["optional-dependencies"]["$*"], sep="\n")' > $@.txt
+	$(BIN)/pip install -q -r $@.txt
 	touch $@

@@ -4,6 +4,7 @@ RASTER_CHECKED=1 builds with bounds checks, AddressSanitizer and UBSan.
 """
 
 import os
+import sys
 import sysconfig
 from pathlib import Path
 
@@ -48,6 +49,7 @@ setup(
         include_path=["ext"],
         build_dir="build/checked-c" if CHECKED else "build/c",
         compiler_directives=DIRECTIVES,
+        nthreads=(os.cpu_count() or 1) if sys.platform == "linux" and sys.version_info < (3, 14) else 0,  # needs fork
     ),
     options={
         "build_ext": {"parallel": os.cpu_count()},

@@ -22,6 +22,7 @@ cd "$work"
 CC=clang LDSHARED="clang -shared" wheel/bin/python -m build --outdir dist "$project" > build.log 2>&1 || { cat build.log; exit 1; }
 CC=false wheel/bin/pip install -q "$(echo dist/*.whl)[test]"
 main_job wheel
+wheel/bin/pytest --help | grep -- --raster-update > /dev/null  # the plugin's entry point, which our own tests bypass
 wheel/bin/pytest -q -n auto -p no:cacheprovider "$project/tests"
 
 for kind in sdist git; do

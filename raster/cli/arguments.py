@@ -31,7 +31,7 @@ def given(args: Namespace, *names: str) -> dict[str, Any]:
 
 def add_model(parser: ArgumentParser, *, positional: bool = True) -> None:
     if positional:
-        parser.add_argument("model", metavar="MODEL", help="an OBJ file; or STL, PLY, OFF or glTF, with trimesh")
+        parser.add_argument("model", metavar="MODEL", help="an OBJ or OFF file; or STL, PLY or glTF, with trimesh")
     add = parser.add_argument_group("model").add_argument
     add("--up", choices=("y", "z"), type=str.lower, help="the model's upward axis (y; CAD models often have z)")
     add("--root", metavar="FOLDER", help="the folder within which materials and textures may be read")

@@ -88,3 +88,24 @@ def test_ten_thousand_renders_leak_no_memory():
         print(pages(1) - before)
     """)
     assert int(growth) < 500_000  # 50 bytes a frame
+
+
+@counts_memory
+def test_input_past_a_limit_is_refused_under_a_2_gb_cap():
+    assert (
+        run("""
+        resource.setrlimit(resource.RLIMIT_AS, (2 << 30,) * 2)
+        for attempt in (
+            lambda: raster.render(sheets(1), width=32768, height=32768),
+            lambda: raster.Mesh(np.zeros((3, 3)), np.broadcast_to(0, (10**9, 3))),
+            lambda: raster.Scene([sheets(10**5)] * 10**4),
+            lambda: raster.Texture(np.broadcast_to(0.5, (30000, 30000, 3))),
+            lambda: raster.render(raster.Scene(sheets(1), lights=[raster.PointLight((0, 0, 9))] * 999), shadows=True),
+        ):
+            try:
+                attempt()
+            except raster.RasterError as error:
+                print("past the limit" in str(error))
+    """)
+        == ["True"] * 5
+    )

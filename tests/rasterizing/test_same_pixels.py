@@ -34,14 +34,14 @@ CASES = {
     "still life gouraud": ("still_life", {}, None, {"shading": "gouraud", "perspective_correct": False}),
 }
 HASHES = {
-    "knot": "b52ee2bf424b09a8",
+    "knot": "6563389d4c8f766d",
     "knot gouraud": "fcd64ee61b79e19f",
-    "knot lamps": "7d668182ff8dc56f",
+    "knot lamps": "8ef638a2cf65791d",
     "nut flat": "5d07b1908dfde023",
-    "inside": "23a067451a0cb382",
+    "inside": "207091a9fe33a086",
     "parallel": "3be04c25d49785f6",
-    "still life": "3c69362e4232f9c8",
-    "still life gouraud": "bca8141256c2f551",
+    "still life": "1fe853cc014fb792",
+    "still life gouraud": "d1c0c31dfbccff87",
 }
 
 
