@@ -37,9 +37,9 @@ def path():
 
     goal, peer_time, peer_image = noise_and_time(cornell.mitsuba_renderer(), 256)
     print(f"Mitsuba  256 samples  noise {goal:.4f}  {peer_time:.2f} s")
-    samples = 16 * int(16 * (noise_and_time(ours, 256)[0] / goal) ** 2)
+    samples = 8 * int(32 * (noise_and_time(ours, 256)[0] / goal) ** 2)
     while (result := noise_and_time(ours, samples))[0] > goal:
-        samples += 16
+        samples += 8
     noise, time, image = result
     gap = np.abs(image.mean((0, 1)) / peer_image.mean((0, 1)) - 1).max()
     print(f"raster   {samples} samples  noise {noise:.4f}  {time:.2f} s  means within {gap:.2%}")

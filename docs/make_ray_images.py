@@ -31,7 +31,7 @@ def main():
     ways = {
         "Local illumination": lambda: raster.render(local, camera, **size),
         "Whitted": lambda: raster.trace(scene, camera, **size),
-        "Paths, 1,024 samples": lambda: raster.trace(scene, camera, method="path", samples=1024, **size),
+        "Paths, 256 samples": lambda: raster.trace(scene, camera, method="path", samples=256, **size),
         "Radiosity": lambda: solution.render(camera, **size),
         "Two-way": lambda: solution.trace(camera, **size),
         "Radiosity's pieces": lambda: solution.render(camera, wireframe=True, wire_width=0.3, **size),

@@ -53,9 +53,7 @@ PRIMITIVE int push_children(uint64_t *stack, const int32_t *children, f4 distanc
     static const uint8_t packed[16] = {0, 0, 1, 4, 2, 8, 9, 36, 3, 12, 13, 52, 14, 56, 57, 228};
     int lanes = mask_bits4(met), count = 0x4332322132212110 >> 4 * lanes & 7;
     if (!in_order) {
-        for (int k = 0; k < 4; k++) {
-            stack[k] = (uint32_t)children[packed[lanes] >> 2 * k & 3];
-        }
+        for (int k = 0; k < 4; k++) stack[k] = (uint32_t)children[packed[lanes] >> 2 * k & 3];
         return count;
     }
     u4 keys = (u4)((((i4)distances & (INT32_MAX - 3)) + (i4){1, 2, 3, 4}) & met);

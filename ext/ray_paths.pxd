@@ -86,10 +86,23 @@ cdef inline void arrive(const World* world, Path* path, const Ray* ray) noexcept
     path.light += scale4(path.weight * triple(at.material.glow) * at.tint, path.in_sight)
 
 
-cdef inline void draw_numbers(const World* world, Path* path) noexcept nogil:
-    path.chances = sobol(world.sobol, path.sight.index, mixed(path.sight.seed, 4 * path.depth))
-    # Two steps take their directions from one point, so that the pairs too are evenly spread.
-    store4(path.turns, sobol(world.sobol, path.sight.index, mixed(path.sight.seed, 4 * (path.depth & ~1) + 1)))
+cdef inline void draw_numbers(const World* world, Paths* flight, uint64_t going) noexcept nogil:
+    """Two steps take their directions from one point, so that the pairs too are evenly spread."""
+    cdef uint32_t seeds[FLIGHT]
+    cdef uint64_t rest = going, even = 0
+    cdef Path* path
+    cdef int i
+    while rest:
+        i = take(&rest)
+        seeds[i] = mixed(flight.paths[i].sight.seed, 2 * flight.paths[i].depth)
+        even |= only_if(flight.paths[i].depth & 1 == 0, i)
+    while going:
+        i = take(&going)
+        flight.paths[i].chances = sobol(world.sobol, flight.paths[i].sight.index, seeds[i])
+    while even:
+        i = take(&even)
+        path = &flight.paths[i]
+        store4(path.turns, sobol(world.sobol, path.sight.index, mixed(seeds[i], 0)))
 
 
 cdef inline void add_emitter_light(Tracer* tracer, Paths* flight, uint64_t going) noexcept nogil:
@@ -97,7 +110,7 @@ cdef inline void add_emitter_light(Tracer* tracer, Paths* flight, uint64_t going
     cdef f4 gains[FLIGHT]
     cdef Path* path
     cdef f4 gain
-    cdef float density
+    cdef float own, density
     cdef uint64_t rest = going, lit = 0
     cdef int i
     while rest:
@@ -111,7 +124,8 @@ cdef inline void add_emitter_light(Tracer* tracer, Paths* flight, uint64_t going
         i = take(&going)
         path = &flight.paths[i]
         gain = scattered(&path.at, &path.lobes, arrivals[i].direction, &density) * arrivals[i].light
-        gains[i] = scale4(gain * path.weight, favoured(arrivals[i].density, density) / arrivals[i].density)
+        own = arrivals[i].density  # `favoured` over the density, in one division
+        gains[i] = scale4(gain * path.weight, own / (own * own + density * density))
         flight.shadows[i] = shadow_ray(above(&path.at), &arrivals[i])
         lit |= only_if(total(gain) > 0, i)
     traverse_flight(tracer, &flight.walks, flight.shadows, flight.hits, lit, True)
@@ -145,7 +159,7 @@ cdef inline uint64_t advance(Tracer* tracer, Paths* flight, uint64_t active) noe
         path = &flight.paths[i]
         path.at.hit = flight.hits[i]
         if world.scene.translucent:
-            seed = mixed(path.sight.seed, 4 * path.depth + 2)
+            seed = mixed(path.sight.seed, 2 * path.depth + 1)
             settle(tracer, &flight.rays[i], &path.at.hit, lane4(sobol(world.sobol, path.sight.index, seed), 0))
         landed |= only_if(path.at.hit.leaf != NULL, i)
     rest = active & ~landed
@@ -156,9 +170,7 @@ cdef inline uint64_t advance(Tracer* tracer, Paths* flight, uint64_t active) noe
         i = take(&landed)
         arrive(world, &flight.paths[i], &flight.rays[i])
         going |= only_if(flight.paths[i].depth <= flight.paths[i].sight.max_depth, i)
-    rest = going
-    while rest:
-        draw_numbers(world, &flight.paths[take(&rest)])
+    draw_numbers(world, flight, going)
     rest = going
     while rest:
         path = &flight.paths[take(&rest)]

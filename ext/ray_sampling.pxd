@@ -34,14 +34,13 @@ cdef inline f4 sobol(const uint32_t* table, uint32_t index, uint32_t seed) noexc
 cdef inline f4 on_cone(f4 axis, float cosine, float sine, float turn) noexcept nogil:
     """The unit vector at an angle to `axis`, a share `turn` of the way round it."""
     cdef float one = 1, x = PI * (turn - <float> 0.5), q = x * x
-    # Taylor's series of the half angle, good to 4e-6. Dividing by s² + c² puts the doubled angle on the circle.
+    # Taylor's series of the half angle, with the last terms trimmed to make up for the rest: good to 1e-6.
     cdef float s = x * (
         one + q * (<float> (-1.0 / 6) + q * (<float> (1.0 / 120) + q * (<float> (-1.0 / 5040) + q * <float> 2.7e-6)))
     )
     cdef float c = one + q * (
         <float> -0.5 + q * (<float> (1.0 / 24) + q * (<float> (-1.0 / 720) + q * <float> 2.41e-5))
     )
-    sine = sine / (s * s + c * c)
     return around(axis, (c * c - s * s) * sine, (s + s) * c * sine, cosine)
 
 

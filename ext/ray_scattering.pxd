@@ -82,6 +82,9 @@ cdef inline f4 scattered(const Surface* at, const Lobes* lobes, f4 direction, fl
     cdef float cosine = greater(dot4(at.normal, direction), 0)
     cdef f4 half, value = scale4(lobes.diffuse, cosine * (<float> 1 / PI))
     cdef float n, peak
+    if not (lobes.sharp | lobes.glossy):
+        density[0] = cosine * (<float> 1 / PI)
+        return value
     density[0] = total(value)
     if lobes.glossy and cosine > 0:
         half, n = unit4(direction + at.to_eye), gloss_exponent(at)

@@ -164,8 +164,9 @@ cdef inline void from_emitter(const World* world, const Glow* glow, f4 origin, A
     """There is no light behind an emissive face."""
     cdef f4 path = glow.point - origin
     arrival.distance = greater(length4(path), 1e-15)
-    arrival.direction = scale4(path, <float> 1 / arrival.distance)
-    cdef float cosine = -dot4(glow.front, arrival.direction)
+    cdef float inverse = <float> 1 / arrival.distance
+    arrival.direction = scale4(path, inverse)
+    cdef float cosine = -dot4(glow.front, path) * inverse
     arrival.density = greater(emitter_density(world, glow.material, arrival.distance, cosine), 1e-18)
     arrival.light = scale4(glow.light, <int> (cosine > 0))
 

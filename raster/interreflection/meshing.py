@@ -62,7 +62,8 @@ class Mesher:
         piece, side, corner = piece[order], side[order], corner[order]
         starts = np.flatnonzero(np.diff(points[order], prepend=-1, append=-1)).astype(np.int32)
         weights = pieces["weights"]
-        own, center = weights[piece, corner], (weights[piece, 0] + weights[piece, 1] + weights[piece, 2]) / 3
+        center = np.take((weights[:, 0] + weights[:, 1] + weights[:, 2]) / 3, piece, axis=0)
+        own = np.take(weights.reshape(-1, 2), 3 * piece + corner, axis=0)
         inner = own + (center - own) * np.float32(INSET)
         ranks = pieces["face"][piece] + BACK * side
         leaders = meshing.leaders(self.world, regions(ranks, np.stack([own, inner, inner], 1)), starts, self.threads)

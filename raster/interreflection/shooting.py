@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from raster.errors import RasterError
+from raster.errors import RasterError, warn
 from raster.interreflection.density import light_on_sides
 from raster.interreflection.subdivision import Subdivision, side_regions
 from raster.interreflection.transport import Floats, Transport
@@ -15,6 +15,7 @@ from raster.raytracing.progress import Report, part
 SHOOTING_RAYS = 128  # for each patch of the budget, in the first round
 PATCH_RAYS = 64  # that survey a patch of the usual area
 STALL_ROUNDS, STALL_SHARE = 50, 0.9  # light that fades more slowly, by under 0.2% a bounce, is taken to be trapped
+POCKET_SHARE = 0.05  # if less than this is trapped, the rest of the scene is still worth having
 
 
 def patch_radiances(
@@ -59,6 +60,9 @@ def _shoot(
         unshot = reflectance * arrived[:, :3]
         shares.append(float(np.cumsum(channel_sum(unshot))[-1] / start))
         if len(shares) > STALL_ROUNDS and shares[-1] > STALL_SHARE * shares[-1 - STALL_ROUNDS]:
+            if shares[-1] < POCKET_SHARE:  # as inside a white model whose parts overlap
+                warn(f"{shares[-1]:.2%} of the light is caught where everything reflects it, and is left unshot")
+                break
             raise RasterError(
                 f"the light never fades: {shares[-1]:.0%} of it is unshot after {len(shares) - 1} bounces. "
                 "A closed room that reflects all of some colour has no solution; give it a diffuse colour below 1"

@@ -30,7 +30,9 @@ def running_shares(weights: NDArray[np.float64]) -> tuple[NDArray[np.float64], f
 
 def distinct_rows(rows: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Where each distinct row first stands, and which of them each row is."""
-    order = np.lexsort(rows.T)
+    order = np.arange(len(rows))
+    for column in rows.T:  # np.lexsort, in steps between which Ctrl-C is heard
+        order = order[np.argsort(column[order], kind="stable")]
     ordered = rows[order]
     starts = np.ones(len(rows), bool)
     starts[1:] = (ordered[1:] != ordered[:-1]).any(1)

@@ -22,8 +22,8 @@ def solution():
 @pytest.mark.parametrize("threads", [1, 3])
 def test_pinned_solution(threads):
     solved = raster.radiosity(showcase(), seed=7, threads=threads, **QUICK)
-    assert digest(solved.render(width=48, threads=threads)) == "96ccc4950d2d03b9"
-    assert digest(solved.trace(width=48, threads=threads)) == "7dce3015e5da4329"
+    assert digest(solved.render(width=48, threads=threads)) == "85d5dd3509830215"
+    assert digest(solved.trace(width=48, threads=threads)) == "27ecc1b5e5f06e34"
 
 
 def test_measurements_are_those_of_the_scene(solution):
@@ -117,6 +117,13 @@ def test_a_scene_with_no_solution_says_why(scene, message):
 def test_bad_options_are_named(options):
     with pytest.raises(RasterError, match=next(iter(options))):
         raster.radiosity(level(0, 1), **options)
+
+
+def test_a_little_trapped_light_is_a_warning():
+    pocket = box((5, 0, 0), (5.1, 0.1, 0.1), inward=True, diffuse=1, emission=0.2)
+    with pytest.warns(raster.RasterWarning, match="caught where everything reflects"):
+        solved = raster.radiosity([level(0, 1), level(1, 1, up=False, emission=1), *pocket], **QUICK)
+    assert 0.001 < solved.unshot < 0.05
 
 
 def test_drawing_names_an_option_that_it_has_not(solution):

@@ -1,5 +1,7 @@
 import pickle
 import signal
+import subprocess
+import sys
 import time
 
 import numpy as np
@@ -18,9 +20,9 @@ METHODS = pytest.mark.parametrize("method", ["whitted", "path"])
 @pytest.mark.parametrize(
     ("method", "width", "expected"),
     [
-        ("whitted", 32, "40bfe0cfaa918595"),
-        ("whitted", 96, "45ae4e3388d0b474"),
-        ("path", 32, "4bf578db5bc56884"),
+        ("whitted", 32, "a0bb8aedb08a1791"),
+        ("whitted", 96, "4172ff7a121d663d"),
+        ("path", 32, "313b1b028b2ca83b"),
     ],  # the wider has rasterized first hits
 )
 def test_pinned_traces(method, width, expected, threads):
@@ -159,3 +161,11 @@ def test_the_command_draws_a_cornell_box_with_no_options(tmp_path):
     assert expected[20, 3].argmax() == 0 and expected[20, -4].argmax() == 1  # the red wall and the green
     assert main(["trace", model, "-o", output, "--size", "40", "--azimuth", "170"]) == 0
     assert not np.array_equal(Image.open(output), raster.trace(model, width=40, height=40).color)
+
+
+def test_the_cornell_files_are_what_their_script_writes(tmp_path):
+    subprocess.run([sys.executable, "-B", MODELS / "generate_cornell.py", tmp_path], check=True)
+    for name in ("cornell.obj", "cornell_balls.obj"):
+        kept, fresh = raster.load(MODELS / name), raster.load(tmp_path / name)
+        assert np.allclose(kept.vertices[kept.faces], fresh.vertices[fresh.faces], atol=2e-3)
+        assert repr(kept.materials) == repr(fresh.materials)
