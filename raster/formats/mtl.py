@@ -69,18 +69,13 @@ def _statements(path: str) -> Iterator[tuple[int, str, str]]:
     continued: list[str] = []
     for number, line in enumerate([*text.whole(path).split("\n"), ""], 1):
         line = line.rstrip()
-        if line.endswith("\\") and "#" not in line and not _names_a_folder(line):
+        if line.endswith("\\") and "#" not in line:
             continued.append(line[:-1].rstrip())
             continue
         keyword, rest = text.keyword_and_rest(" ".join([*continued, line]))
         if keyword and keyword[0] != "#":
             yield number - len(continued), keyword, rest
         continued = []
-
-
-def _names_a_folder(line: str) -> bool:
-    """Exporters write `map_Kd C:\\maps\\` for a map with no image, and the next line is not part of it."""
-    return "\\" in line.split()[-1][:-1] and text.keyword_and_rest(line)[0] in MAPS
 
 
 def _number(word: str) -> float | None:

@@ -1,5 +1,7 @@
 """The statements of an OBJ file other than `v`, `vt`, `vn` and `f`."""
 
+import re
+
 from raster.formats.report import Report
 from raster.formats.text import keyword_and_rest, uncommented
 
@@ -11,6 +13,8 @@ IGNORED = {
     *("vp", "cstype", "deg", "bmat", "step", "curv2", "parm", "trim", "hole", "scrv", "sp", "end", "con", "mg"),
     *("ctech", "stech", "bevel", "c_interp", "d_interp", "lod", "shadow_obj", "trace_obj", "", "\x1a"),
 }
+
+_GEOMETRY = re.compile(r"fo$|(?:v[tn]?|f)[-+.,:=0-9]")  # an obsolete face, or no space after the keyword
 
 
 class Runs:
@@ -54,5 +58,7 @@ class Statements:
             self._report.note(f"{LEFT_OUT[keyword]} are not drawn", line)
         elif keyword in ("call", "csh"):
             self._report.note("statements that would read a file or run a command were skipped", line, name=keyword)
+        elif _GEOMETRY.match(keyword):
+            self._report.note("malformed vertices and faces were skipped", line, name=keyword)
         elif keyword not in IGNORED:
             self._report.note("unknown statements were skipped", line, name=keyword, warns=False)

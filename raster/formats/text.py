@@ -17,6 +17,13 @@ LFS_POINTER = "version https://git-lfs"
 _WHOLE_STATEMENTS = re.compile(r".*[^\\ \t\f\v\r\n][ \t\f\v]*(?:\r?\n|\r(?=[^\r\n])|\r\r(?=[^\n]))", re.DOTALL)
 _BINARY = re.compile(r"\0|(?:[^\0]++\0++){4}")
 _CONTINUATION = re.compile(r"\\[ \t\f\v]*(?:\r\n?|\n)")
+# A name may end in a backslash: a folder's does, and in Shift JIS it is the second byte of many letters. It continues
+# nothing if the next line is plainly a statement.
+_FALSE_CONTINUATION = re.compile(
+    r"\\(?=[ \t]*+[\r\n]\s*+(?:(?:v[tn]?|[flpd]|k[adse]|n[si]|t[rf]|illum)[ \t]++[-+.0-9]"
+    r"|(?:[gos]|usemtl|mtllib|newmtl|map_\w++|bump|norm)[ \t]))",
+    re.IGNORECASE,
+)
 _COMMENT = re.compile(r"(?:^|\s)#.*", re.DOTALL)
 
 
@@ -27,13 +34,18 @@ def blocks(path: str) -> Iterator[str]:
     for text in _decoded(path):
         whole = _WHOLE_STATEMENTS.match(text) if "\n" in text or "\r" in text else None
         if whole:
-            yield "".join([*pieces, whole[0]])
+            yield _joined([*pieces, whole[0]])
             pieces, waiting, text = [], 0, text[whole.end() :]
         pieces.append(text)
         waiting += len(text)
         if waiting > limits.LINE_LENGTH:
             raise RasterError(f"{place(path)}: a line is past the limit of {limits.LINE_LENGTH:,} characters")
-    yield "".join(pieces)
+    yield _joined(pieces)
+
+
+def _joined(pieces: list[str]) -> str:
+    text = "".join(pieces)
+    return _FALSE_CONTINUATION.sub("", text) if "\\" in text else text
 
 
 def whole(path: str) -> str:

@@ -121,3 +121,28 @@ def test_numbers_are_rounded_as_python_rounds_them(write):
     mesh = raster.load(write("a.obj", "".join(f"v {word} 0 0\n" for word in words) + "f 1 2 3\n"))
     read_back = zip(words, mesh.vertices[:, 0], strict=True)
     assert [word for word, x in read_back if struct.pack("d", x) != struct.pack("d", float(word))] == []
+
+
+@pytest.mark.parametrize("name", [b"parts\\", "表".encode("shift_jis")])
+@pytest.mark.parametrize("end", [b"\n", b"\r\n", b"\r"])
+def test_a_name_that_ends_in_a_backslash_keeps_the_next_line(write, name, end):
+    write("a.mtl", end.join([b"newmtl other", b"newmtl " + name, b"Kd 1 0 0", b"map_Ks C:\\", b"Ns 7", b""]))
+    lines = [
+        b"mtllib a.mtl",
+        b"g " + name,
+        b"v 5 0 0",
+        b"v 1 0 0",
+        b"v 0 1 0",
+        b"v 1 1 0",
+        b"usemtl " + name,
+        b"f 1 2 3",
+    ]
+    mesh, _ = raster.formats.read(write("a.obj", end.join([*lines, b""])))
+    assert mesh.vertices[mesh.faces[0], 0].tolist() == [5, 1, 0]
+    assert (mesh.materials[0].diffuse, mesh.materials[0].shininess) == ((1, 0, 0), 7)
+
+
+@pytest.mark.parametrize("line", ["v-1 0 0", "f1 2 3", "fo 1 2 3"])
+def test_geometry_under_an_unknown_word_warns(write, line):
+    with pytest.warns(raster.RasterWarning, match="line 4: malformed vertices and faces"):
+        raster.load(write("a.obj", f"v 0 0 0\nv 1 0 0\nv 0 1 0\n{line}\nf 1 2 3\n"))
