@@ -14,6 +14,7 @@ from trimesh.exchange import gltf
 from raster.errors import RasterError
 from raster.formats.assets import Assets
 from raster.formats.report import Report, place, quoted
+from raster.formats.text import refuse_lfs_pointer
 
 Json = dict[str, Any]
 
@@ -24,6 +25,7 @@ class Document:
     def __init__(self, path: str, assets: Assets, report: Report) -> None:
         with open(path, "rb") as file:
             data = file.read()
+        refuse_lfs_pointer(path, data[:64].decode("latin-1"))
         chunk = b""
         if data.startswith(b"glTF"):  # a 12-byte header, then chunks that each start with their length and type
             end = 20 + struct.unpack_from("<I", data, 12)[0]

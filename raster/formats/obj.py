@@ -4,17 +4,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from raster._native.obj_scanner import Scanner
+from raster.errors import RasterError
 from raster.formats import colors, text
 from raster.formats.assets import Assets
 from raster.formats.columns import Columns, Surface, check_totals
 from raster.formats.libraries import choose_materials
 from raster.formats.obj_statements import Runs, Statements
+from raster.formats.other_formats import MODULES
 from raster.formats.report import Report, place
 from raster.scene.mesh import Mesh
 
 
 def read_obj(path: str, assets: Assets, report: Report) -> Mesh:
     scanner, statements = _scan(path, report)
+    if not scanner.vertex_count and not path.lower().endswith(".obj"):
+        raise RasterError(f"{place(path)} is not an OBJ file, and its name ends in none of {', '.join(MODULES)}")
     columns, written_colors = scanner.finish()
     surface = Surface(Columns(**columns), scanner.broken("v"), report)
     if broken := scanner.broken("vt"):

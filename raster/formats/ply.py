@@ -67,10 +67,8 @@ def _load(path: str) -> tuple[dict[str, Any], list[str]]:
         header, body = binary[0].decode("utf-8", text.ERRORS), data[binary.end() :]
     else:
         header, end, rows = text.whole(path).partition("end_header")
-        header, body = (
-            header + end,
-            "\n".join(filter(None, map(str.strip, rows.split("\n")))).encode("ascii", "replace"),
-        )
+        header += end
+        body = "\n".join(filter(None, map(str.strip, rows.replace(",", ".").split("\n")))).encode("ascii", "replace")
     lines = [line.strip() for line in header.split("\n")]
     textures = [match[1] for line in lines if (match := re.fullmatch(r"(?i)comment\s+texturefile\s+(.+)", line))]
     lines = [line for line in lines if line and not line.startswith(("comment", "obj_info"))]
@@ -84,6 +82,8 @@ def _load(path: str) -> tuple[dict[str, Any], list[str]]:
         except struct.error:
             raise RasterError(f"{place(path)} is cut short") from None
         lines[1] = "format ascii 1.0"
+    elif (vertices := re.search(r"element\s+vertex\s+(\d+)", header)) and body.count(b"\n") + 1 < int(vertices[1]):
+        raise RasterError(f"{place(path)} is cut short")
     return _elements(lines, body), textures
 
 

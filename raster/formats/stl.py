@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from trimesh.exchange import stl
 
+from raster.errors import RasterError
 from raster.formats import text
 from raster.formats.arrays import surface_of
 from raster.formats.assets import Assets
@@ -46,6 +47,8 @@ def _load(path: str, report: Report) -> dict[str, Any]:
     # trimesh goes by the keywords wherever they stand, even in a solid's name.
     content = text.whole(path).lower().replace(",", ".")
     rows = re.findall(r"^[ \t]*(vertex[ \t].*)\n", content, re.MULTILINE)
+    if re.search(r"^(?:[ \t]*+vertex[ \t].*\n){4}[ \t]*+endloop", content, re.MULTILINE):
+        raise RasterError(f"{place(path)} has a facet with more than three vertices, which STL does not allow")
     if rows and (len(rows) % 3 or "endsolid" not in content[content.rindex(rows[-1]) :]):
         report.note("the file is cut short, and faces are missing")
     return dict(stl.load_stl_ascii(io.StringIO("\n".join(["solid", *rows[: len(rows) // 3 * 3], "endsolid"]))))

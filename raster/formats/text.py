@@ -60,14 +60,19 @@ def _decoded(path: str) -> Iterator[str]:
             for number, text in enumerate(texts):
                 if number == 0 and _BINARY.match(text[:1024]):
                     raise RasterError(f"{place(path)} is not text: it is binary, or UTF-16 with no byte order mark")
-                if number == 0 and text.startswith(LFS_POINTER):
-                    raise RasterError(f"{place(path)} is only a Git LFS pointer: `git lfs pull` fetches the file")
+                if number == 0:
+                    refuse_lfs_pointer(path, text)
                 # C programs write NULs after names, joined files have a mark at each seam, and text from a web page
                 # has no-break spaces.
                 text = text.replace("\0", "") if "\0" in text else text
                 yield text if text.isascii() else text.replace("\ufeff", "").replace("\xa0", " ")
         except UnicodeDecodeError as error:
             raise RasterError(f"{place(path)} is not valid {error.encoding}: {error.reason}") from None
+
+
+def refuse_lfs_pointer(path: str, start: str) -> None:
+    if start.startswith(LFS_POINTER):
+        raise RasterError(f"{place(path)} is only a Git LFS pointer: `git lfs pull` fetches the file")
 
 
 def keyword_and_rest(statement: str) -> tuple[str, str]:

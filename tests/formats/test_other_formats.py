@@ -167,3 +167,31 @@ def test_without_trimesh_the_error_gives_the_command(write, monkeypatch):
     monkeypatch.setitem(sys.modules, "trimesh.exchange", None)
     with pytest.raises(RasterError, match=r"pip install trimesh$"):
         raster.load(write("a.stl", binary_stl()))
+
+
+TEXT_PLY = (
+    "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n"
+    "element face 1\nproperty list uchar int vertex_indices\nend_header\n0 0 0\n"
+)
+QUAD_FACET = (
+    "facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 1 1 0\nvertex 0 1 0\nendloop\nendfacet\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.stl", f"solid\n{QUAD_FACET * 3}endsolid\n", "more than three vertices"),
+        ("a.ply", TEXT_PLY, "is cut short$"),
+        ("a.glb", "version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer"),
+        ("a.dae", "<COLLADA>\n</COLLADA>\n", "not an OBJ file, and its name ends in none of .stl"),
+    ],
+)
+def test_a_refusal_names_its_cause(write, name, content, cause):
+    with pytest.raises(raster.RasterError, match=cause):
+        raster.load(write(name, content))
+
+
+def test_decimal_commas_in_a_ply_file(write):
+    mesh = raster.load(write("a.ply", f"{TEXT_PLY}1,5 0 0\n0 0,25 0\n3 0 1 2\n"))
+    assert mesh.bounds[1].tolist() == [1.5, 0.25, 0]
