@@ -102,6 +102,7 @@ class Job:
         mesh, report = formats.read(model, **recipe.load)
         warnings += map(str, report.warnings)
         inputs |= {path: records.content(path) for path in report.files[1:]} | dict.fromkeys(report.missing)
+        inputs |= dict.fromkeys(sorted(report.missing_in_any_case), records.MISSING_IN_ANY_CASE)
         scene = recipe.scene(mesh)
         outputs = [view + ending for view in recipe.cameras for ending in recipe.endings]
         if os.path.isdir(folder):

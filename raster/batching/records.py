@@ -6,18 +6,15 @@ It is written last, and holds no time and no absolute path, so that it too is th
 import hashlib
 import json
 import os
-import pickle
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
-from types import CodeType, FunctionType
 from typing import Any
 
-import numpy as np
-
 from raster.files import replacing
-from raster.value import Value
+from raster.formats.spelling import ignoring_case
 
 NAME = "done.json"
+MISSING_IN_ANY_CASE = "missing in any case"  # in place of an input's hash
 
 
 def content(path: str) -> str | None:
@@ -59,7 +56,7 @@ def holds(record: dict[str, Any], folder: str, options: str, model: str) -> bool
             and os.path.basename(model) in record["inputs"]
             and all(os.path.getsize(os.path.join(folder, name)) == size for name, size in record["outputs"].items())
             and all(
-                content(os.path.normpath(os.path.join(os.path.dirname(model), name))) == digest
+                _unchanged(os.path.normpath(os.path.join(os.path.dirname(model), name)), digest)
                 for name, digest in record["inputs"].items()
             )
         )
@@ -67,45 +64,8 @@ def holds(record: dict[str, Any], folder: str, options: str, model: str) -> bool
         return False
 
 
-def fingerprint(options: object) -> str:
-    """A hash that is the same for equal options in any process, which that of their pickle is not."""
-    digest = hashlib.sha256()
-    for part in _parts(options, ()):
-        digest.update(b"%d:" % len(part) + part)
-    return digest.hexdigest()
-
-
-def _parts(value: Any, within: tuple[int, ...]) -> Iterator[bytes]:
-    if id(value) in within:  # a function that calls itself
-        return
-    inner: Iterable[object] = ()
-    if isinstance(value, int | float | np.number):
-        yield repr(float(value)).encode()
-    elif isinstance(value, str | bytes | None):
-        yield ascii(value).encode()
-    elif isinstance(value, np.ndarray):
-        yield from (f"{value.dtype}{value.shape}".encode(), value.tobytes())
-    elif isinstance(value, Value):
-        inner = type(value).__name__, value.__getstate__()
-    elif isinstance(value, dict):
-        inner = sorted(value.items(), key=lambda item: repr(item[0]))
-    elif isinstance(value, list | tuple):
-        inner = value
-    elif isinstance(value, set | frozenset):
-        inner = sorted(value, key=repr)
-    elif isinstance(value, FunctionType):
-        named = (value.__globals__.get(name) for name in value.__code__.co_names)
-        constants = [item for item in named if isinstance(item, int | float | str | tuple | np.ndarray)]
-        cells = [cell.cell_contents for cell in value.__closure__ or ()]
-        inner = value.__code__, value.__defaults__, value.__kwdefaults__, cells, constants
-    elif isinstance(value, CodeType):
-        inner = value.co_code, value.co_consts, value.co_names
-    else:
-        try:
-            yield pickle.dumps(value)
-        except Exception:  # any object may be in a closure. Its repr may hold an address, and then the work is redone.
-            yield ascii(value).encode()
-    yield b"("
-    for item in inner:
-        yield from _parts(item, (*within, id(value)))
-    yield b")"
+def _unchanged(path: str, digest: str | None) -> bool:
+    if digest == MISSING_IN_ANY_CASE:
+        drive, rest = os.path.splitdrive(path)
+        return not os.path.isfile(ignoring_case(drive + os.sep, rest.replace(os.sep, "/").lstrip("/")))
+    return content(path) == digest

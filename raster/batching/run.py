@@ -13,6 +13,7 @@ from raster import checks, limits
 from raster import threads as cores
 from raster.batching import local, records
 from raster.batching.finding import Models, find
+from raster.batching.fingerprints import fingerprint
 from raster.batching.job import Job, Outcome, Recipe
 from raster.errors import RasterError, collected_warnings, warn
 from raster.files import FilePath
@@ -101,7 +102,7 @@ def batch(
         crease_angle,
         material,
         Scene([], lights=lights, background=background),
-        options,
+        _without_defaults(options),
     )
     _try_out(recipe)
     source, paths = find(models)
@@ -114,7 +115,7 @@ def batch(
         workers = max(1, min(cores.count() // each, len(paths)))
         threads = threads or cores.count() // workers
     threads = cores.count(1 if threads is None else threads)
-    job = Job(source, target, recipe, records.fingerprint(vars(recipe)), threads, checks.flag("force", force))
+    job = Job(source, target, recipe, fingerprint(vars(recipe)), threads, checks.flag("force", force))
     os.makedirs(target, exist_ok=True)
     if not os.access(target, os.W_OK | os.X_OK):
         raise RasterError(f"cannot write into {output}: permission denied")
@@ -134,6 +135,16 @@ def batch(
         model, cause = next(iter(result.failed.items()))
         warn(f"{len(result.failed):,} of {len(paths):,} models failed (see .failed); the first is {model!r}: {cause}")
     return result
+
+
+def _without_defaults(options: dict[str, Any]) -> dict[str, Any]:
+    """So that spelling out a default of `render` redoes nothing."""
+    defaults = raster.render.__kwdefaults__ or {}
+    return {
+        name: value
+        for name, value in options.items()
+        if not (name in defaults and type(value) is type(defaults[name]) and value == defaults[name])
+    }
 
 
 def _try_out(recipe: Recipe) -> None:

@@ -2,11 +2,11 @@
 
 import os
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 
 from raster.errors import RasterError
 from raster.formats.report import Report
+from raster.formats.spelling import ignoring_case
 from raster.formats.text import ERRORS
 
 ASSET_FOLDERS = ("textures", "images", "maps", "materials", "sourceimages")
@@ -26,7 +26,6 @@ class Assets:
         self._folders = list(dict.fromkeys(folders))
         self._root = None if root is None else os.path.realpath(root)
         self._report = report
-        self._listings: dict[str, dict[str, str]] = {}
         self._found: dict[tuple[object, ...], str | None] = {}
 
     def find(self, names: Sequence[str], folder: str | None = None, *, search: bool = True) -> str | None:
@@ -64,25 +63,10 @@ class Assets:
             places += [(self._folders[0], f"{above}{assets}/{base}") for base in bases for assets in ASSET_FOLDERS]
         if self._root is not None:
             places += [(self._root, name) for name in relative + bases]
-        yield from filter(None, (self._ignoring_case(start, name) for start, name in places))
-
-    def _ignoring_case(self, path: str, name: str) -> str | None:
-        for part in name.split("/"):
-            if not os.path.isdir(path):
-                return None
-            exact = os.path.join(path, part)
-            path = exact if os.path.lexists(exact) else os.path.join(path, self._listing(path).get(_folded(part), part))
-        return path
-
-    def _listing(self, folder: str) -> dict[str, str]:
-        folder = os.path.realpath(folder)
-        if folder not in self._listings:
-            try:
-                entries = sorted(os.listdir(folder), reverse=True)
-            except OSError:
-                entries = []
-            self._listings[folder] = {_folded(entry): entry for entry in entries}
-        return self._listings[folder]
+        for start, name in places:
+            yield (path := ignoring_case(start, name))
+            if self._allowed(real := os.path.realpath(path)) and not os.path.lexists(real):
+                self._report.missing_in_any_case.add(real)
 
     def _usable(self, path: str) -> bool:
         real = os.path.realpath(path)
@@ -120,8 +104,3 @@ def _on_disk(name: str) -> str:
     except UnicodeEncodeError:  # JSON can hold half of a surrogate pair
         return ""
     return os.fsdecode(spelled) if len(spelled) <= LONGEST_NAME and b"\0" not in spelled else ""
-
-
-def _folded(name: str) -> str:
-    """macOS stores accents apart from their letters, and other systems do not."""
-    return unicodedata.normalize("NFD", os.fsencode(name).decode("utf-8", ERRORS)).casefold()

@@ -32,12 +32,14 @@ class Report:
 
     files: the absolute path of each file that was read, the model first.
     missing: the absolute path of each file that was looked for and would have been read.
+    missing_in_any_case: those of them that would have been read with other capitals too.
     counts: how many of each thing the file holds, such as "polygons".
     """
 
     def __init__(self, model: str) -> None:
         self.model = model
         self.counts: dict[str, int] = {}
+        self.missing_in_any_case: set[str] = set()
         self._found = {os.path.abspath(model): True}
         self._notes: dict[tuple[str, str], Note] = {}  # by file and cause, as first made
         self._times: Counter[tuple[str, str]] = Counter()

@@ -2,8 +2,10 @@ import json
 import multiprocessing
 import os
 import signal
+import sys
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 import pytest
@@ -13,6 +15,7 @@ from samples import python, read, tree, write_model
 import raster
 from raster.batching import executors, local
 from raster.batching.finding import find
+from raster.batching.fingerprints import fingerprint
 from raster.batching.job import Job
 
 NAMES = ["a/model.obj", "b/c/model.obj", "b/model.OBJ"]
@@ -224,3 +227,43 @@ def test_ctrl_c_is_quiet_and_leaves_whole_files():
     assert (process.communicate(timeout=20), process.returncode) == (("", ""), 130)
     assert all(read(path).shape == (1000, 1000, 3) for path in Path("out").rglob("*.png"))
     assert not list(Path("out").rglob("*.tmp"))
+
+
+@pytest.mark.parametrize("stored", ["wood.png", "Textures/WOOD.png", "X/wood.png", "../Images/wood.png"])
+def test_a_texture_that_appears_under_another_spelling_is_a_change(stored):
+    Path("in/a/model.obj").write_text("mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl m\nf 1/1 2/1 3/1\n")
+    Path("in/a/m.mtl").write_text("newmtl m\nmap_Kd C:\\x\\Wood.PNG\n")
+    batch()
+    assert batch().skipped == NAMES
+    Path("in/a", stored).parent.mkdir(exist_ok=True)
+    Image.new("RGB", (1, 1), "red").save(Path("in/a", stored))
+    result = batch()
+    assert (result.rendered, result.warnings) == (NAMES[:1], {})
+    assert batch().skipped == NAMES
+
+
+def test_spelling_out_a_default_redoes_nothing():
+    batch()
+    assert batch(shading="phong", samples=4, shadows=False).skipped == NAMES
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "W = [%d]\ndef model(s, l): return W[0], 0",
+        "W = {1: %d}\ndef model(s, l): return W[1], 0",
+        "W = np.float32(%d)\ndef model(s, l): return (lambda: W)(), 0",
+        "def helper(): return %d\ndef model(s, l): return helper(), 0",
+        "def general(s, l, k): return %d, 0\nmodel = partial(general, k=1)",
+        "class Model:\n def __call__(self, s, l): return %d, 0\nmodel = Model()",
+        "class Model:\n def light(self, s, l): return %d, 0\nmodel = Model().light",
+    ],
+)
+def test_an_illumination_model_is_known_by_what_it_computes(source, monkeypatch):
+    def known(number):
+        module = ModuleType("script")
+        monkeypatch.setitem(sys.modules, "script", module)
+        exec(f"import numpy as np\nfrom functools import partial\n{source % number}", vars(module))
+        return fingerprint(module.model)
+
+    assert known(1) == known(1) != known(2)

@@ -134,3 +134,15 @@ def test_names_in_any_script_are_found_in_an_ascii_locale(write):
     script = "import raster, sys; assert raster.load(sys.argv[1]).materials[0].diffuse_map"
     ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     subprocess.run([sys.executable, "-c", script, write("模型.obj", BODY)], env=ascii_only, check=True)
+
+
+def test_the_models_of_a_folder_share_its_listing_until_it_changes(write, monkeypatch):
+    models = [write(f"{number}.obj", f"mtllib Lost.mtl\n{BODY}") for number in range(5)]
+    listed, listdir = [], os.listdir
+    monkeypatch.setattr(os, "listdir", lambda folder: listed.append(folder) or listdir(folder))
+    monkeypatch.setattr("raster.formats.spelling.SETTLED_SECONDS", -1)
+    assert all(read(model)[1].warnings for model in models)
+    assert listed.count(str(models[0].parent)) == 1
+    write("lost.mtl", "newmtl m\n")
+    os.utime(models[0].parent, (1, 1))  # as unpacking an archive does
+    assert not read(models[0])[1].warnings
