@@ -47,6 +47,13 @@ def find(models: Models) -> tuple[str, list[str]]:
     return top, sorted(path[start:] for path in paths)
 
 
+def regular(path: str) -> str:
+    """Refuse a pipe or a device that is named as a model, since reading it may never end."""
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise RasterError(f"{path} is not a regular file")
+    return path
+
+
 def _matches(pattern: str) -> Iterator[str]:
     for path in glob.iglob(pattern, recursive=True):
         if not os.path.isdir(path):

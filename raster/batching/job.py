@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import raster
 from raster import formats
 from raster.batching import records
+from raster.batching.finding import regular
 from raster.errors import RasterError, collected_warnings, described
 from raster.files import replacing
 from raster.frame import Frame
@@ -96,10 +97,8 @@ class Job:
         before = records.read(folder)
         if not self.force and records.holds(before, folder, self.fingerprint, model):
             return "skipped"
-        if os.path.exists(model) and not os.path.isfile(model):
-            raise RasterError(f"{model} is not a regular file")
         inputs = {model: records.content(model)}  # before it is read, so that a change in between is seen next time
-        mesh, report = formats.read(model, **recipe.load)
+        mesh, report = formats.read(regular(model), **recipe.load)
         warnings += map(str, report.warnings)
         inputs |= {path: records.content(path) for path in report.files[1:]} | dict.fromkeys(report.missing)
         inputs |= dict.fromkeys(sorted(report.missing_in_any_case), records.MISSING_IN_ANY_CASE)

@@ -4,6 +4,7 @@ An option that was not given is left out, so that every default stands once, in 
 """
 
 import argparse
+import os
 import re
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
@@ -56,6 +57,15 @@ def material(args: Namespace) -> Material | None:
         specular=terms.get("specular", DEFAULT.specular),
         shininess=terms.get("shininess", DEFAULT.shininess),
     )
+
+
+def check_model(args: Namespace) -> None:
+    """Refuse a mistake in the options of `add_model`, which would otherwise fail each of several models."""
+    material(args)
+    if args.crease is not None:
+        checks.number("--crease", args.crease, 0, 180)
+    if args.root is not None and not os.path.isdir(args.root):
+        raise RasterError(f"--root {args.root!r} is not a folder")
 
 
 def mesh(args: Namespace, path: str) -> tuple[Mesh, list[str]]:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from raster.batching import Outcome, batch
 from raster.cli import arguments
-from raster.cli.messages import say
+from raster.cli.messages import say_about
 from raster.frame.frame import BUFFERS
 from raster.frame.saving import FORMATS
 
@@ -51,4 +51,4 @@ def run(args: Namespace) -> int:
 def _report(outcome: Outcome) -> None:
     for level, text in [*(("warning", text) for text in outcome.warnings), ("error", outcome.error)]:
         if text is not None:
-            say(f"{level}: {text}" if outcome.model in text else f"{level}: {outcome.model}: {text}")
+            say_about(outcome.model, level, text)

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 import numpy as np
 
 import raster
-from raster import limits
-from raster.batching.finding import find
+from raster import checks, limits
+from raster.batching.finding import find, regular
 from raster.cli import arguments, outputs
-from raster.cli.messages import say
+from raster.cli.messages import say_about
 from raster.comparing.samples import Picture
-from raster.errors import RasterError, described
+from raster.errors import RasterError, collected_warnings, described
 from raster.frame import saving
 from raster.progress import progress_bar
 from raster.viewing.contact import captioned
@@ -42,32 +42,38 @@ def run(args: Namespace) -> int:
         args.views = "axes"
     stage = arguments.stage(args, args.output)
     usual = stage.background.shape[1::-1] if isinstance(stage.background, np.ndarray) else (CELL, CELL)
-    width, height = args.size = args.size or usual
+    width, height = args.size = checks.image_size(*args.size or usual)
     cameras, options = arguments.views(args), arguments.render_options(args)
     if len(models) * len(cameras) * width * height > limits.IMAGE_PIXELS:
         raise RasterError(
             f"{len(models) * len(cameras):,} pictures of {width}x{height} are past the limit of "
             f"{limits.IMAGE_PIXELS:,} pixels: give a smaller --size, or use 'raster batch'"
         )
+    arguments.check_model(args)
     failed = []
 
     def pictures() -> Iterator[tuple[str, Picture]]:
         with progress_bar(len(models), "model") as step:
             for model in models:
                 try:
-                    mesh, files = arguments.mesh(args, os.path.join(source, model))
+                    mesh, files = arguments.mesh(args, regular(os.path.join(source, model)))
                 except (RasterError, OSError) as error:
                     if len(models) == 1:
                         raise
-                    say(f"error: {described(error)}")
+                    say_about(model, "error", described(error))
                     failed.append(model)
                     yield from [(f"{model}: failed", np.full((height, width), FAILED_GREY, np.uint8))] * len(cameras)
                 else:
                     outputs.protect(files, [args.output])
                     scene = stage._replace(meshes=(mesh,))
-                    for view, camera in cameras.items():
-                        caption = model if len(cameras) == 1 else view if len(models) == 1 else f"{model}, {view}"
-                        yield caption, raster.render(scene, camera, **options)
+                    with collected_warnings() as warnings:
+                        frames = {
+                            view: raster.render(scene, camera, **options)._pixels() for view, camera in cameras.items()
+                        }
+                    for text in dict.fromkeys(warnings):
+                        say_about(model, "warning", text)
+                    for view, pixels in frames.items():
+                        yield model if len(cameras) == 1 else view if len(models) == 1 else f"{model}, {view}", pixels
                 step()
 
     rows_are_models = len(models) > 1 and len(cameras) > 1

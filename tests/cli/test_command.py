@@ -206,3 +206,20 @@ def test_batch_goes_on_and_fails_at_the_end(command):
     Path("bad.obj").unlink()
     assert command("batch . -o out --size 16 --views axes") == (0, "0 rendered, 1 skipped, 0 failed\n", [])
     assert Path("out/t.obj/top.png").exists()
+
+
+@pytest.mark.parametrize("mistake", ["--color zz", "--crease -4", "--root gone", "--size 0"])
+def test_a_mistake_in_the_options_of_a_sheet_is_told_once(command, mistake):
+    write_model(Path("u.obj"))
+    status, _, errors = command(f"sheet . -o s.png {mistake}")
+    assert (status, len(errors), Path("s.png").exists()) == (2, 1, False)
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="there are no named pipes here")
+def test_a_sheet_names_the_model_and_waits_for_no_pipe(command):
+    Path("dot.obj").write_text("v 0 0 0\nf 1 1 1\n")
+    os.mkfifo("pipe.obj")
+    status, _, (warning, error) = command("sheet . -o s.png --size 8 --views 2")
+    assert status == 1
+    assert warning.startswith("raster: warning: dot.obj: nothing is visible")
+    assert error.endswith("pipe.obj is not a regular file")
