@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 import raster
 from raster import checks, limits, views
-from raster.errors import RasterError
+from raster.errors import RasterError, warn
 from raster.files import FilePath, replacing
 from raster.frame import Frame, png, saving
 from raster.scene.camera import Camera
@@ -51,11 +51,14 @@ class Turntable(Sequence[Frame]):
         A folder, or a name that ends in a slash, gets "000.png" and so on. `progress` is called after each frame.
         """
         fps = frame_rate(fps)
+        checks.integer("the number of frames", len(self), 1, limits.VIEWS)
         if files := numbered_files(path, len(self), self._scene.background is None):
             for file, frame in zip(files, self, strict=True):
                 os.makedirs(os.path.dirname(file) or os.curdir, exist_ok=True)
                 frame.save(file)
                 progress()
+            if os.path.exists(following := numbered_files(path, len(self), False, beyond=1)[-1]):
+                warn(f"{following} is not of this turn of {len(self):,} frames, but will play as if it were")
             return
         kind = saving.extension(path)
         with replacing(path) as stream:
@@ -115,16 +118,16 @@ def frame_rate(fps: float) -> float:
     return checks.number("fps", fps, 0.1, 50)  # browsers slow down a frame that asks for less than 20 ms
 
 
-def numbered_files(path: FilePath, count: int, transparent: bool) -> list[str]:
-    """The file for each frame, or none if `path` is an animation. A path that is neither is refused."""
+def numbered_files(path: FilePath, count: int, transparent: bool, beyond: int = 0) -> list[str]:
+    """The file for each frame and `beyond` more, or none for an animation. A path that is neither is refused."""
     kind = saving.extension(path)
     folder, name = os.path.split(path)
-    if os.path.isdir(path) or not name:
+    if os.path.isdir(path) or (folder and not name):
         folder, name = os.fspath(path), f"%0{max(3, len(str(count - 1)))}d.png"
     if number := NUMBER.search(name):
         saving.picture_format(name, transparent)
         before, after = name[: number.start()], name[number.end() :]
-        return [os.path.join(folder, f"{before}{number[0] % index}{after}") for index in range(count)]
+        return [os.path.join(folder, f"{before}{number[0] % index}{after}") for index in range(count + beyond)]
     if kind not in ANIMATIONS:
         raise RasterError(
             f"cannot write an animation to {path}: its name must end in one of {', '.join(ANIMATIONS)}, "

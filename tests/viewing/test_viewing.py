@@ -90,3 +90,17 @@ def test_captions_stay_under_their_pictures_and_large_pictures_shrink():
     assert sheet.shape[:2] == (16 + 50 + 22 + 16, 16 + 2 * 116)
     inked = np.flatnonzero((sheet[68:] < 255).any(axis=(0, 2)))
     assert 15 <= inked.min() < inked.max() <= 117
+
+
+def test_frames_left_from_a_longer_turn_warn(tmp_path):
+    turn(frames=3).save(tmp_path)
+    with pytest.warns(raster.RasterWarning, match="002.png is not of this turn"):
+        turn(frames=2).save(tmp_path)
+
+
+@pytest.mark.parametrize(("count", "name"), [(0, "a.png"), (0, "a.gif"), (2, "")])
+def test_no_frames_or_no_name_writes_nothing(tmp_path, monkeypatch, count, name):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(raster.RasterError):
+        turn()[:count].save(name)
+    assert not list(tmp_path.iterdir())
