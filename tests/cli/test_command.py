@@ -1,6 +1,7 @@
 import json
 import os
 import shlex
+import time
 from pathlib import Path
 
 import numpy as np
@@ -223,3 +224,17 @@ def test_a_sheet_names_the_model_and_waits_for_no_pipe(command):
     assert status == 1
     assert warning.startswith("raster: warning: dot.obj: nothing is visible")
     assert error.endswith("pipe.obj is not a regular file")
+
+
+def test_a_warning_is_not_repeated(command):
+    Path("dot.obj").write_text("v 0 0 0\nf 1 1 1\n")
+    assert len(command("turntable dot.obj -o a.gif --frames 3 --size 8")[2]) == 1
+
+
+@pytest.mark.skipif(os.name != "posix", reason="a process cannot catch its termination here")
+def test_termination_leaves_no_draft(tmp_path):
+    process = python("-m", "raster", "turntable", SPHERE, "-o", tmp_path / "a.png", "--frames", 5000)
+    while process.poll() is None and not any(path.stat().st_size for path in tmp_path.iterdir()):
+        time.sleep(0.01)
+    process.terminate()
+    assert (process.communicate(), process.returncode, tree(tmp_path)) == (("", ""), 143, {})
