@@ -57,6 +57,7 @@ def has_alpha(array: Samples) -> bool:
 def viewable(*arrays: Samples) -> list[NDArray[np.uint8]]:
     """Each as RGB or RGBA. Numbers and 16-bit levels, which may be depths, are stretched alike to fill the range."""
     if any(array.dtype != np.uint8 for array in arrays):
+        arrays = tuple(array * np.uint16(257) if array.dtype == np.uint8 else array for array in arrays)
         finite = [np.where(np.isfinite(array), array, 0).astype(np.float64) / 2 for array in arrays]
         low, high = min(0, *(array.min() for array in finite)), max(array.max() for array in finite)
         stretched = [((array - low) / (high - low or 1) * 255 + 0.5).astype(np.uint8) for array in finite]
@@ -79,12 +80,23 @@ def _widened(array: Samples, kind: np.dtype[Any], colored: bool, alpha: bool) ->
 
 def _still(name: str, source: Any) -> Samples:
     pixels = images.pixels(name, source)
-    if isinstance(source, str | os.PathLike) and os.path.isfile(source):
-        from PIL import Image
+    if not isinstance(source, str | os.PathLike):
+        return _unclipped(source, pixels)
+    if not os.path.isfile(source):  # a pipe cannot be read again
+        return pixels
+    from PIL import Image
 
-        with Image.open(source) as image:
-            if getattr(image, "is_animated", False) and image.format != "MPO":  # a photo with its preview
-                raise RasterError(f"{name} {os.fspath(source)!r} holds several frames: give them one by one")
-            if pixels.dtype == np.uint8 and any(re.search(";16[BLN]", str(tile[3])) for tile in image.tile):
-                warn(f"{name} {os.fspath(source)!r} has 16-bit colour, of which Pillow reads only the upper 8 bits")
-    return pixels
+    with Image.open(source) as image:
+        if getattr(image, "is_animated", False) and image.format != "MPO":  # a photo with its preview
+            raise RasterError(f"{name} {os.fspath(source)!r} holds several frames: give them one by one")
+        if pixels.dtype == np.uint8 and any(re.search(";16[BLN]", str(tile[3])) for tile in image.tile):
+            warn(f"{name} {os.fspath(source)!r} has 16-bit colour, of which Pillow reads only the upper 8 bits")
+        return _unclipped(image, pixels)
+
+
+def _unclipped(image: Any, pixels: Samples) -> Samples:
+    """An image of 32-bit integers, such as ids, may hold what 16-bit levels cannot."""
+    if image.mode != "I":
+        return pixels
+    numbers = np.asarray(image)[..., None]
+    return pixels if np.array_equal(numbers, pixels) else numbers

@@ -9,6 +9,7 @@ from samples import SPHERE, read, square, write_model
 
 import raster
 from raster.comparing.heat import RAMP, heat_map
+from raster.comparing.samples import viewable
 
 
 def grey(level=100, shape=(20, 30, 3)):
@@ -109,3 +110,15 @@ def test_a_sheet_of_other_buffers_and_of_transparent_frames():
     assert raster.diff(square().depth, square(depth=2.5).depth).max_error == 0.5
     for pair in ((square().uv, square().uv + 1), (square(background=None), square())):
         assert raster.diff(*pair).to_image(scanline=5).mode == "RGB"
+
+
+@pytest.mark.parametrize(("one", "other"), [(70_000, 80_000), (-1, 0)])
+def test_images_of_32_bit_integers_are_not_clipped(tmp_path, one, other):
+    first, second = (Image.fromarray(np.full((2, 2), value, np.int32)) for value in (one, other))
+    first.save(tmp_path / "ids.tif")
+    assert raster.diff(first, second).max_error == raster.diff(tmp_path / "ids.tif", second).max_error == other - one
+
+
+def test_8_bits_beside_16_look_alike():
+    narrow, wide = viewable(grey(200), grey(200).astype(np.uint16) * 257)
+    assert np.array_equal(narrow, wide)
