@@ -49,8 +49,8 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
     report = (yield).get_result()
     if (asserting := sys.modules.get("raster.testing.asserting")) is None:
         return
-    if call.when == "teardown" and _GOLDEN in item.stash:
-        report.raster_written = [str(path) for path in item.stash[_GOLDEN].written]
+    if call.when == "teardown":  # even with no golden image, so that a run that passes clears the last one's failures
+        report.raster_written = [str(path) for path in item.stash[_GOLDEN].written] if _GOLDEN in item.stash else []
     if report.failed and call.excinfo is not None and isinstance(call.excinfo.value, asserting.ImageMismatch):
         from raster.testing.report import record
 

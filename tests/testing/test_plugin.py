@@ -109,3 +109,13 @@ def test_file_names_are_safe_and_distinct():
     names = [file_name(text) for text in texts]
     assert len({name.lower() for name in names}) == len(texts)
     assert all(re.fullmatch(r"\w[\w.~-]{0,110}", name, re.ASCII) for name in names)
+
+
+def test_a_run_that_passes_clears_the_failures_of_plain_assertions(tmp_path):
+    (tmp_path / "test_x.py").write_text(
+        "import os\nfrom raster.testing import assert_image_equal\n"
+        "def test(): assert_image_equal([[0]], [[int(os.environ['SHIFT'])]])"
+    )
+    assert "1 failed" in run(tmp_path, shift=1)
+    assert "1 passed" in run(tmp_path)
+    assert set(tree(tmp_path / "raster-report")) == {".gitignore"}
