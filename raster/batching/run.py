@@ -83,6 +83,8 @@ def batch(
     progress: whether to show a bar; by default, on a terminal and in a notebook.
     report: is called with each model's Outcome as it comes. Without it, one warning at the end tells of failures.
     """
+    if "camera" in options:
+        raise RasterError("batch takes views=(...) in place of camera")
     if [workers, executor, scheduler].count(None) < 2:
         raise RasterError("give only one of workers, executor and scheduler")
     if executor is not None and not hasattr(executor, "submit"):

@@ -109,6 +109,8 @@ def turntable(scene: Any, *, frames: int = FRAMES, **options: Any) -> Turntable:
 
     `options` are those of `Camera.orbit`, in which `azimuth` is where the turn starts, and those of `render`.
     """
+    if "camera" in options:
+        raise RasterError(f"turntable takes {', '.join(ORBIT)} in place of camera")
     count = checks.integer("frames", frames, 1, limits.VIEWS)
     cameras = views.ring(count, **{name: options.pop(name) for name in ORBIT if name in options})
     return Turntable(as_scene(scene), cameras, options)

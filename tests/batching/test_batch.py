@@ -267,3 +267,10 @@ def test_an_illumination_model_is_known_by_what_it_computes(source, monkeypatch)
         return fingerprint(module.model)
 
     assert known(1) == known(1) != known(2)
+
+
+def test_a_camera_is_refused_with_what_to_give_instead():
+    with pytest.raises(raster.RasterError, match="takes views="):
+        batch(camera=raster.Camera.orbit())
+    with pytest.raises(raster.RasterError, match="takes azimuth"):
+        raster.turntable("in/a/model.obj", camera=raster.Camera.orbit())
