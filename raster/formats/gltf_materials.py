@@ -91,14 +91,20 @@ class Builder:
     def _image(self, number: int) -> Texture | None:
         if number not in self._images:
             entry = self._document.json["images"][number]
-            data = self._document.view(entry["bufferView"]) if "bufferView" in entry else embedded(entry["uri"])
+            in_file = "bufferView" not in entry and not entry["uri"].startswith("data:")
             try:
-                image = self._files.texture(file_names(entry["uri"])) if data is None else _decoded(data)
+                image = self._files.texture(file_names(entry["uri"])) if in_file else _decoded(self._data(entry))
             except RasterError as error:
-                image, name = None, entry["uri"] if data is None else entry.get("name", f"image {number}")
+                image, name = None, entry["uri"] if in_file else entry.get("name", f"image {number}")
                 self._report.note(f"textures were skipped: {error}", name=name)
             self._images[number] = image
         return self._images[number]
+
+    def _data(self, image: Json) -> bytes:
+        try:
+            return self._document.view(image["bufferView"]) if "bufferView" in image else embedded(image["uri"]) or b""
+        except (ValueError, IndexError):
+            raise RasterError("the data is damaged") from None
 
 
 def _base(entry: Json) -> tuple[list[float], Json | None]:

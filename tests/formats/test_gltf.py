@@ -163,3 +163,20 @@ def test_a_mask_cuts_at_its_cutoff(load, write):
     assert raster.render(below, width=32, height=32, shading="unlit").color.min() == 0
     with pytest.warns(RasterWarning, match="nothing is visible"):
         assert raster.render(above, width=32, height=32).color.min() == 255
+
+
+@pytest.mark.parametrize("image", [{"uri": "data:image/png;base64,abcde"}, {"bufferView": 9}])
+def test_a_damaged_embedded_image_leaves_the_model(write, image):
+    points = base64.b64encode(np.eye(3, dtype="<f4").tobytes()).decode()
+    document = {
+        "asset": {"version": "2.0"},
+        "buffers": [{"uri": f"data:;base64,{points}", "byteLength": 36}],
+        "bufferViews": [{"buffer": 0, "byteLength": 36}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 3}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}],
+        "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}],
+        "textures": [{"source": 0}],
+        "images": [image],
+    }
+    with pytest.warns(raster.RasterWarning, match="textures were skipped: the data is damaged"):
+        assert len(raster.load(write("a.gltf", json.dumps(document))).faces) == 1
