@@ -29,7 +29,7 @@ def row(job: Workload) -> str:
     view = view_of(job.render(0).camera, scene.low, scene.high)
 
     def up_to(scan: bool) -> None:
-        rasterizer.begin(scene.native, view, job.samples, CULLS.index(job.cull), True, 0, 1, None)
+        rasterizer.begin(scene.native, view, job.samples, CULLS.index(job.cull), True, 0, 1)
         if scan:
             rasterizer.measure({}, scene.first_face)
         else:

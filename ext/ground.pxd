@@ -6,7 +6,7 @@ from interpolate cimport spread_point
 from lighting cimport incident
 from pipeline cimport Pass
 from points cimport Point, padd, point, pscale
-from shadows cimport towards, visibility
+from shadows cimport Patch, point_patch, span_pixel, towards, visibility
 from vector cimport V3, lane
 
 
@@ -24,6 +24,9 @@ cdef inline float ground_veil(const Pass* job, double level, int x, int y) noexc
         return 0
     start = padd(start, pscale(ray, distance))
     p = padd(job.view.origin, pscale(start, job.view.unit))
+    cdef Patch patch = point_patch(p, point(0, 1, 0), False)
+    if job.samples > 1:
+        span_pixel(&job.view, &patch)
     cdef float arriving, lost = 0, total = luminance(job.shading.ambient)
     cdef V3 unused
     cdef int k
@@ -33,5 +36,5 @@ cdef inline float ground_veil(const Pass* job, double level, int x, int y) noexc
             arriving = lane(incident(job.shading.lamps + k, spread_point(start), &unused), 0)
             arriving *= luminance(job.shading.lamps[k].color) * <float> light.y
             total += arriving
-            lost += arriving * (<float> 1 - visibility(job.shading.shadows + k, p, point(0, 1, 0), light))
+            lost += arriving * (<float> 1 - visibility(job.shading.shadows + k, &patch, light))
     return lost / total if 0 < total < <float> 1e38 else 0

@@ -10,8 +10,8 @@ from pipeline cimport FLIPPED, PROJECTED, TAG_BITS, Batch, Group, Pass, Record, 
 from points cimport Point
 from scene_view cimport MaterialView
 from vector cimport (
-    LANES, V3, Quad, bits, choose, clamp, from_bits, gather, ieq, isplat, lane_numbers, length, minus, plus,
-    prefetch, scaled, shift_left, specialised, splat, spread, to_float, unit, v3, vf, vi, vmax, xyz,
+    LANES, V3, Quad, bits, choose, clamp, from_bits, gather, ieq, isplat, lane_numbers, length, lt, minus, plus,
+    prefetch, scaled, shift_left, specialised, splat, spread, to_float, unit, v3, vf, vi, vmax, vmin, xyz,
 )
 
 
@@ -88,14 +88,25 @@ cdef inline V3 mixed(const Corners* corners, vf b1, vf b2) noexcept nogil:
     return plus(corners.first, plus(scaled(corners.to_second, b1), scaled(corners.to_third, b2)))
 
 
-cdef inline V3 blend(const Group* group, bint uniform, const Source* source) noexcept nogil:
-    """Another value, for a group that has its weights."""
+cdef inline vf within(vf value, vf first, vf to_second, vf to_third) noexcept nogil:
+    cdef vf low = first + vmin(vmin(to_second, to_third), splat(0))
+    cdef vf high = first + vmax(vmax(to_second, to_third), splat(0))
+    return choose(lt(value, low), low, choose(lt(high, value), high, value))
+
+
+cdef inline V3 blend(const Group* group, bint uniform, const Source* source, bint bounded) noexcept nogil:
+    """Another value, for a group that has its weights. If `bounded`, it stays within its corners' range."""
     cdef Corners corners
     if uniform:
         load_corners(&group.tag, True, source, &corners)
     else:
         load_corners(&group.tag, False, source, &corners)
-    return mixed(&corners, group.b1, group.b2)
+    cdef V3 value = mixed(&corners, group.b1, group.b2)
+    if bounded:
+        value.x = within(value.x, corners.first.x, corners.to_second.x, corners.to_third.x)
+        value.y = within(value.y, corners.first.y, corners.to_second.y, corners.to_third.y)
+        value.z = within(value.z, corners.first.z, corners.to_second.z, corners.to_third.z)
+    return value
 
 
 cdef inline vf plane_at(Quad plane, vf dx, vf dy) noexcept nogil:

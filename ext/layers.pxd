@@ -154,7 +154,8 @@ cdef inline int shade_fragments(const Pass* job, const Band* band, Row* row) noe
             for i in range(LANES):
                 fragment = row.fragments + min(start + g * LANES + i, row.count - 1)
                 (<int32_t*> &group.record)[i], (<float*> &group.x)[i] = fragment.record, fragment.x
-            group.y, group.weight = splat(row.y), splat(1)
+                (<float*> &group.weight)[i] = <float> bit_count(fragment.samples) / <float> job.samples
+            group.y = splat(row.y)
         if shade(job, band, &batch) != DONE or interrupted(band.worker):
             return STOPPED
         for g in range(count):

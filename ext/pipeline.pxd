@@ -167,7 +167,9 @@ cdef struct Pass:
     Shading shading
     Canvas canvas
     Measures measures
+    # Threads may set these together, but only ever to 1.
     int drawn  # whether any sample shows a surface
+    int bright  # whether any fragment has light
 
 
 cdef struct Band:

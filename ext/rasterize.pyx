@@ -104,7 +104,7 @@ cdef class Rasterizer:
             release([scratch.spans, scratch.runs, scratch.fragments, scratch.heads, scratch.order], 5)
         release([self.screen, self.reach, self.chunks, self.scratch, self.marks, self.lit, self.lamps, self.shadows], 8)
 
-    def begin(self, scene, view, int samples, int cull, bint perspective_correct, int shading, int threads, left_out):
+    def begin(self, scene, view, int samples, int cull, bint perspective_correct, int shading, int threads):
         """The caller keeps these arguments, and those of later calls, alive until the pass has ended."""
         cdef Pass* job = &self.context.job
         memset(job, 0, sizeof(Pass))
@@ -121,7 +121,6 @@ cdef class Rasterizer:
         job.projected = perspective_correct and job.view.perspective
         job.layered = job.scene.translucent and shading != WIREFRAME
         job.against = 0 if shading == FLAT else AGAINST
-        job.left_out = <uint8_t*> address(left_out)
         # Enough chunks to share out evenly, and few enough for every band to look at them all.
         job.chunk_size = min(max(job.scene.face_count // (16 * threads), 1024), <int> MAX_CHUNK) // LANES * LANES
         job.shortcuts = self.shortcuts
@@ -152,6 +151,10 @@ cdef class Rasterizer:
         job.marks = <uint8_t*> claim(&self.marks, <size_t> 2 * count)
         memset(job.marks, 0, <size_t> 2 * count)
         self.bin()
+
+    def leave_out(self, faces):
+        """(F,) bool, or None."""
+        self.context.job.left_out = <uint8_t*> address(faces)
 
     def bin(self):
         """Run the stages before the scan."""
@@ -202,7 +205,7 @@ cdef class Rasterizer:
         return veil
 
     def paint(self, canvas, int model, light, float ceiling, float wire_width, wire_color, int threads):
-        """Fill the canvas, and return whether any surface shows. `light`, if given, stands in for `model`."""
+        """Fill the canvas, and return `drawn` and `bright`. `light`, if given, stands in for `model`."""
         cdef Pass* job = &self.context.job
         read_canvas(&job.canvas, canvas)
         job.painting, job.shading.model, job.shading.ceiling, job.shading.wire_width = True, model, ceiling, wire_width
@@ -216,7 +219,7 @@ cdef class Rasterizer:
                 raise self.error
         finally:
             self.light = self.error = None
-        return job.drawn != 0
+        return job.drawn != 0, job.bright != 0
 
     def measure(self, dict arrays, first_face):
         """Fill the arrays, which are named as in `Measures`."""

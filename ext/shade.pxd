@@ -13,9 +13,10 @@ from maps cimport apply_maps, wire_share
 from pipeline cimport FLAT, FRONT, GOURAUD, PHONG_SHADING, TAG_BITS, UNLIT, WIREFRAME, Band, Batch, Group, Pass, Record
 from points cimport Point, padd, point, pscale
 from scene_view cimport MIRRORED, MaterialView
-from shadows cimport Receiver, load_receiver, receiver_visibility
+from receivers cimport CENTER, PART_OF_PIXEL, WHOLE_PIXEL, Receiver, load_receiver, receiver_visibility
 from vector cimport (
-    LANES, V3, clamp, grey, load, minus, plus, scaled, specialised, splat, splat3, times, v3, vf, vmax, xyz,
+    LANES, V3, any_lane, clamp, grey, load, lt, minus, plus, scaled, specialised, splat, splat3, times, v3, vf, vmax,
+    xyz,
 )
 from workers cimport DONE, STOPPED
 
@@ -67,7 +68,7 @@ cdef inline void find_shadows(const Pass* job, const Group* groups, int count, f
     cdef const float* place
     cdef Receiver receiver
     cdef Point p
-    cdef int g, i, k, tag, lamps = job.shading.lamp_count
+    cdef int g, i, k, tag, extent, lamps = job.shading.lamp_count
     cdef bint clockwise
     memset(&receiver, 0, sizeof(Receiver))
     receiver.face = -1
@@ -84,9 +85,10 @@ cdef inline void find_shadows(const Pass* job, const Group* groups, int count, f
                 load_receiver(&receiver, &job.scene, tag >> TAG_BITS, clockwise, job.shading.mode == FLAT)
             place = <const float*> &group.position + i
             p = padd(job.view.origin, pscale(point(place[0], place[LANES], place[2 * LANES]), job.view.unit))
+            extent = WHOLE_PIXEL if (<const float*> &group.weight)[i] == 1 else PART_OF_PIXEL
             receiver_visibility(
-                &receiver, p, (<const float*> &group.b1)[i], (<const float*> &group.b2)[i], job.shading.shadows, lamps,
-                visibility + i, LANES,
+                &receiver, &job.view, extent if job.samples > 1 else CENTER, p, (<const float*> &group.b1)[i],
+                (<const float*> &group.b2)[i], job.shading.shadows, lamps, visibility + i, LANES,
             )
         visibility += lamps * LANES
 
@@ -100,13 +102,15 @@ cdef inline void interpolate_terms(
     cdef int term
     for term in range(job.shading.lit_terms):
         source = light_source(job, term)
-        part = blend(group, uniform, &source)
+        part = blend(group, uniform, &source, False)
         if term >= 2:
             part = plus(parts[term & 1], scaled(part, load(visibility + (term // 2 - 1) * LANES)))
         parts[term & 1] = part
 
 
-cdef inline specialised combine(const Pass* job, const Batch* batch, const float* visibility, bint simple) noexcept nogil:
+cdef inline specialised combine(
+    const Pass* job, const Batch* batch, const float* visibility, bint simple
+) noexcept nogil:
     """colour = body × tint + highlight × gloss + emission × glow"""
     cdef Source colors = vertex_source(job.scene.faces, job.scene.colors)
     cdef Group* group = batch.groups
@@ -135,7 +139,7 @@ cdef inline specialised combine(const Pass* job, const Batch* batch, const float
             interpolate_terms(job, group, uniform, visibility + g * job.shading.lamp_count * LANES, parts)
             body, shine = parts[0], parts[1]
         if not simple and job.scene.colors and mode != GOURAUD:  # Gouraud has lit them at the vertices
-            body = times(body, blend(group, uniform, &colors))
+            body = times(body, blend(group, uniform, &colors, True))
         if not simple and job.scene.mapped:
             body, shine, emission = times(body, group.tint), times(shine, group.gloss), times(emission, group.glow)
         group.color = plus(plus(body, shine), emission)
@@ -191,4 +195,9 @@ cdef inline int shade(const Pass* job, const Band* band, const Batch* batch) noe
             combine(job, batch, visibility, False)
     if job.shading.wire_width > 0:
         draw_wires(job, records, groups, count)
+    cdef int g
+    for g in range(0 if job.bright else count):
+        if any_lane(lt(splat(0), groups[g].color.x + groups[g].color.y + groups[g].color.z)):
+            (<Pass*> job).bright = True
+            break
     return DONE

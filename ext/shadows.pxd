@@ -1,31 +1,45 @@
-# Looking a point up in a lamp's shadow z-buffer.
+# Looking a point up in a lamp's shadow z-buffers.
 #
 # In: the maps of raster/rasterizing/shadows.py, and a point with its surface's normal. Out: the share of light.
-# There is no bias to tune. Each texel is compared with the receiver's own plane where that texel lies, and the point
-# is first lifted off its surface by a distance counted in texels, which has no scale.
+# There is no bias to tune. Each texel is compared with the receiver's own plane where that texel lies, and blocks
+# the light if it stands above the plane by a distance counted in texels, which has no scale.
 
 from libc.math cimport fabs, floor, sqrt
 
 from buffers cimport address
 from lighting cimport DIRECTIONAL
-from points cimport Point, padd, pcross, pdot, point, pscale, psub, punit
-from scene_view cimport AGAINST, SceneView, corner_of
-from vector cimport f4, lane4, load4, lt4, make4, max4, splat4, to_float4
+from points cimport Point, padd, pdot, point, pscale, psub, punit
+from vector cimport f4, keep4, lane4, load4, lt4, make4, max4, min4, splat4
 from view cimport Clip, View, nearness, read_point, read_view, to_clip
 
 
 cdef struct ShadowMaps:
-    int count  # 0 if nothing casts, 1, or the 6 sides of a cube: +x, −x, +y, −y, +z, −z
+    int count  # of nested maps, finest first
+    bint cube  # whether six more follow them, for all other directions: +x, −x, +y, −y, +z, −z
     bint distant
     Point source  # the lamp's position in the world, or if distant the unit vector towards it
-    View views[6]
-    const float* nearness[6]  # (height, width) each, very negative where nothing is
+    View views[8]
+    const float* nearness[8]  # (height, width) each, very negative where nothing is
+
+
+cdef struct Patch:  # the part of a surface that one pixel shows
+    Point center, normal
+    Point across, down  # its sides; both 0 to look only at the centre
+    bint in_maps  # the ground is not
+
+
+cdef inline Patch point_patch(Point center, Point normal, bint in_maps) noexcept nogil:
+    cdef Patch patch
+    patch.center, patch.normal, patch.in_maps = center, normal, in_maps
+    patch.across = patch.down = point(0, 0, 0)
+    return patch
 
 
 cdef inline int read_shadow_maps(ShadowMaps* maps, object fields, int kind) except -1:
-    maps.source, maps.distant, maps.count = read_point(fields.source), kind == DIRECTIONAL, len(fields.views)
+    maps.source, maps.distant, maps.cube = read_point(fields.source), kind == DIRECTIONAL, fields.cube
+    maps.count = len(fields.views) - 6 * maps.cube
     cdef int i
-    for i in range(maps.count):
+    for i in range(len(fields.views)):
         read_view(maps.views + i, fields.views[i])
         maps.nearness[i] = <float*> address(fields.nearness[i])
     return 0
@@ -41,88 +55,86 @@ cdef inline int cube_side(Point d) noexcept nogil:
     return 2 + (d.y < 0) if fabs(d.y) >= fabs(d.z) else 4 + (d.z < 0)
 
 
-cdef inline float visibility(const ShadowMaps* maps, Point p, Point normal, Point light) noexcept nogil:
-    """A box filter three texels wide. `normal` and `light` are unit vectors."""
-    if not maps.count:
-        return 1
-    cdef int side = cube_side(pscale(light, -1)) if maps.count == 6 else 0
-    cdef const View* view = maps.views + side
-    cdef double cosine = pdot(normal, light), sine = sqrt(max(1 - cosine * cosine, 0.0))
-    cdef double texel = sqrt(pdot(view.ray_x, view.ray_x)) * to_clip(view, p).w  # in the map's units
-    cdef Clip at = to_clip(view, padd(p, pscale(normal, texel * view.unit * (0.75 + 0.75 * sine))))
-    if not at.w > 0:
-        return 1
+cdef inline float sum4(f4 a) noexcept nogil:
+    return (lane4(a, 0) + lane4(a, 3)) + (lane4(a, 1) + lane4(a, 2))
+
+
+cdef inline f4 where(f4 limit, f4 stored, f4 weight) noexcept nogil:
+    """`weight` in the lanes that are nearer to the lamp than `limit`, and 0 in the others."""
+    return keep4(lt4(limit, stored), weight)
+
+
+cdef inline float filtered(
+    const View* view, const float* texels, Point p, const Patch* patch, double cosine
+) noexcept nogil:
+    """The share of light in a box three texels wide, or −1 if the point is outside the map."""
+    cdef double pitch = sqrt(pdot(view.ray_x, view.ray_x)), reach = 1
+    cdef double lift = 1.5 - 0.75 * cosine * cosine  # texels
+    cdef Clip at = to_clip(view, padd(p, pscale(patch.normal, lift * pitch * to_clip(view, p).w * view.unit)))
     cdef double x = at.x / at.w - 0.5, y = at.y / at.w - 0.5
-    if not (1 <= x < view.width - 2 and 1 <= y < view.height - 2):
-        return 1
+    if not (at.w > 0 and 1 <= x < view.width - 2 and 1 <= y < view.height - 2):
+        return -1
     # How the receiver's nearness changes from texel to texel, limited where the light grazes it.
-    cdef double reach = 1
     cdef Point ray
     if view.perspective:
         ray = padd(view.ray_0, padd(pscale(view.ray_x, x), pscale(view.ray_y, y)))
         reach = sqrt(pdot(ray, ray)) * at.z
-    reach *= max(cosine, 0.02)
-    cdef float per_x = -pdot(normal, view.ray_x) / reach, per_y = -pdot(normal, view.ray_y) / reach
-    cdef double own = nearness(view, at.z)
-    cdef float across = x - floor(x), down = y - floor(y), row_weight
-    cdef f4 base = splat4(own + 1e-6 * fabs(own)), blocked = splat4(0), limit
-    cdef f4 slope = (make4(-1, 0, 1, 2) - splat4(across)) * splat4(per_x)
-    cdef const float* texels = maps.nearness[side] + (<Py_ssize_t> y - 1) * view.width + (<int> x - 1)
+    reach = 1 / (reach * max(cosine, 0.02))
+    cdef float per_x = -pdot(patch.normal, view.ray_x) * reach, per_y = -pdot(patch.normal, view.ray_y) * reach
+    cdef double own = nearness(view, at.z), rounding = 1e-6 * fabs(own), texel = pitch * reach  # off the plane
+    cdef f4 lifted = splat4(own + rounding), plane = splat4(own + rounding - (lift - 0.01) * texel)
+    cdef f4 beyond = splat4(own - rounding - 8 * texel if patch.in_maps else -3.4e38)
+    cdef float across = x - floor(x), down = y - floor(y)
+    cdef f4 slope = (make4(-1, 0, 1, 2) - splat4(across)) * splat4(per_x), zero = splat4(0), rise, stored, weight
+    cdef f4 blocked = zero, counted = zero, above, off_plane, lit
     cdef int row
+    texels += (<Py_ssize_t> y - 1) * view.width + (<int> x - 1)
     for row in range(4):
-        limit = base + max4(slope + splat4((<float> (row - 1) - down) * per_y), splat4(0))
-        row_weight = <float> 1 - down if row == 0 else down if row == 3 else <float> 1
-        blocked = blocked - to_float4(lt4(limit, load4(texels + row * view.width))) * splat4(row_weight)
-    blocked = blocked * make4(<float> 1 - across, 1, 1, across)
-    cdef float total = (lane4(blocked, 0) + lane4(blocked, 3)) + (lane4(blocked, 1) + lane4(blocked, 2))
-    return 0 if total > <float> 8.999 else <float> 1 - total / <float> 9
+        rise, stored = slope + splat4((<float> (row - 1) - down) * per_y), load4(texels + row * view.width)
+        weight = splat4(<float> 1 - down if row == 0 else down if row == 3 else <float> 1)
+        above = where(lifted + max4(rise, zero), stored, weight)
+        # A texel far behind the receiver lies past its edge. One just above it may be its own hollow, or the foot of a
+        # wall that shuts the light out. Neither is evidence of light, and counting them would leak it along corners.
+        blocked = blocked + above
+        off_plane = where(plane + rise, stored, weight)
+        lit = where(beyond + min4(rise, zero), stored, weight) - off_plane
+        counted = counted + (above + lit + (off_plane - above) * splat4(0.002))
+    weight = make4(<float> 1 - across, 1, 1, across)
+    return max(<float> 1 - sum4(blocked * weight) / max(sum4(counted * weight), <float> 1e-9), <float> 0)
 
 
-cdef struct Receiver:
-    int face
-    Point corners[3]
-    Point normals[3]  # on the side that is seen, like `facing`
-    Point facing
-
-
-cdef inline void load_receiver(Receiver* r, const SceneView* scene, int face, bint clockwise, bint flat) noexcept nogil:
-    cdef const float* n
-    cdef int k
-    r.face = face
-    for k in range(3):
-        r.corners[k] = corner_of(scene, face, k)
-    r.facing = punit(pcross(psub(r.corners[1], r.corners[0]), psub(r.corners[2], r.corners[0])))
-    r.facing = pscale(r.facing, -1 if clockwise else 1)
-    cdef double sign = -1 if clockwise != ((scene.face_flags[face] & AGAINST) != 0) else 1
-    for k in range(3):
-        n = scene.normals + 4 * <Py_ssize_t> scene.normal_index[3 * <Py_ssize_t> face + k]
-        r.normals[k] = r.facing if flat else pscale(point(n[0], n[1], n[2]), sign)
-
-
-cdef inline void receiver_visibility(
-    const Receiver* r, Point p, double b1, double b2, const ShadowMaps* maps, int lamp_count, float* out, int stride
+cdef inline float point_visibility(
+    const ShadowMaps* maps, const Patch* patch, Point light, double across, double down
 ) noexcept nogil:
-    """Each lamp's share at the point near `p` that has these corner weights."""
-    cdef double b[3]
-    b[0], b[1], b[2] = max(1 - b1 - b2, 0.0), max(b1, 0.0), max(b2, 0.0)
-    cdef double total = b[0] + b[1] + b[2], rise
-    cdef Point inside = point(0, 0, 0), smooth = inside, lift = inside, light
-    cdef int k
-    for k in range(3):
-        b[k] /= total
-        inside = padd(inside, pscale(psub(r.corners[k], r.corners[0]), b[k]))
-        smooth = padd(smooth, pscale(r.normals[k], b[k]))
-    if total > 1 + 1e-6:  # a centre that the face does not cover may lie under its neighbour
-        p = padd(r.corners[0], inside)
-    p = psub(p, pscale(r.facing, pdot(psub(p, r.corners[0]), r.facing)))
-    # Where light grazes a coarse smooth surface, its facets would shade each other in steps. There the point rises
-    # to the curved surface that the normals describe (Hanika, "Hacking the Shadow Terminator", 2021).
-    for k in range(3):
-        lift = psub(lift, pscale(r.normals[k], b[k] * min(pdot(psub(p, r.corners[k]), r.normals[k]), 0.0)))
-    smooth = punit(smooth)
-    for k in range(lamp_count):
-        light = towards(maps + k, p)
-        rise = min(max(2 - 4 * pdot(smooth, light), 0.0), 1.0)
-        out[k * stride] = visibility(
-            maps + k, padd(p, pscale(lift, rise)), r.facing if pdot(r.facing, light) > 0 else smooth, light
-        )
+    cdef Point p = padd(patch.center, padd(pscale(patch.across, across), pscale(patch.down, down)))
+    cdef double cosine = pdot(patch.normal, light)
+    cdef float share
+    cdef int i, number
+    for i in range(maps.count + maps.cube):
+        number = i if i < maps.count else i + cube_side(psub(p, maps.source))
+        share = filtered(maps.views + number, maps.nearness[number], p, patch, cosine)
+        if share >= 0:
+            return share
+    return 1
+
+
+cdef inline float visibility(const ShadowMaps* maps, const Patch* patch, Point light) noexcept nogil:
+    """At the four sample positions, or at two opposite ones if those agree. `light` is a unit vector."""
+    cdef float first = point_visibility(maps, patch, light, -0.125, -0.375)
+    if pdot(patch.across, patch.across) == 0:
+        return first
+    cdef float second = point_visibility(maps, patch, light, 0.125, 0.375)
+    if first == second:
+        return first
+    cdef float others = point_visibility(maps, patch, light, 0.375, -0.125)
+    return (first + second + others + point_visibility(maps, patch, light, -0.375, 0.125)) * <float> 0.25
+
+
+cdef inline void span_pixel(const View* view, Patch* patch) noexcept nogil:
+    """Set the patch's sides to one pixel's step along its plane, unless the eye grazes that."""
+    cdef Point sight = psub(patch.center, view.eye) if view.perspective else view.to_eye
+    cdef double size = view.unit * to_clip(view, patch.center).w, facing = pdot(patch.normal, sight)
+    cdef Point across = pscale(view.ray_x, size), down = pscale(view.ray_y, size)
+    if facing * facing > 1e-6 * pdot(sight, sight):
+        patch.across = psub(across, pscale(sight, pdot(patch.normal, across) / facing))
+        patch.down = psub(down, pscale(sight, pdot(patch.normal, down) / facing))

@@ -76,6 +76,7 @@ PRIMITIVE vi ichoose(vi mask, vi a, vi b) { return b ^ (mask & (a ^ b)); }
 PRIMITIVE vf choose(vi mask, vf a, vf b) { return (vf)ichoose(mask, (vi)a, (vi)b); }
 PRIMITIVE i4 ichoose4(i4 mask, i4 a, i4 b) { return b ^ (mask & (a ^ b)); }
 PRIMITIVE vf keep(vi mask, vf a) { return (vf)(mask & (vi)a); }
+PRIMITIVE f4 keep4(i4 mask, f4 a) { return (f4)(mask & (i4)a); }
 PRIMITIVE vf vabs(vf a) { return (vf)((vi)a & INT32_MAX); }
 
 #if defined(__aarch64__)

@@ -75,6 +75,7 @@ cdef extern from "vector.h" nogil:
     f4 to_float4(i4 v)
     i4 to_int4(f4 v)
     i4 ichoose4(i4 mask, i4 a, i4 b)
+    f4 keep4(i4 mask, f4 a)
     f4 min4(f4 a, f4 b)
     f4 max4(f4 a, f4 b)
     f4 load_texel(const uint16_t* p)  # each plus 2²³, which takes one shuffle and no conversion

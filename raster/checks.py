@@ -3,17 +3,20 @@
 import math
 import operator
 import reprlib
-from collections.abc import Collection
-from typing import Any, TypeVar
+from collections.abc import Callable, Collection
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from raster import limits
 from raster.errors import RasterError
+from raster.exact import Vector
 
 T = TypeVar("T")
-Vector = tuple[float, float, float]
+P = ParamSpec("P")
+_SELVES = ("self", "cls")
 
 
 def shown(value: object) -> str:
@@ -108,4 +111,21 @@ def image_size(width: Any, height: Any) -> tuple[int, int]:
 
 def no_other_options(function: str, unknown: Collection[str], known: Collection[str]) -> None:
     if unknown:
-        raise RasterError(f"{function} has no option {next(iter(unknown))!r}; it takes {', '.join(known)}")
+        raise RasterError(f"{function} has no option {next(iter(unknown))!r}; it takes {', '.join(known)}") from None
+
+
+def known_options(function: Callable[P, T]) -> Callable[P, T]:
+    """Make an unknown keyword argument a RasterError that lists the known ones."""
+    code = function.__code__
+    known = [name for name in code.co_varnames[: code.co_argcount + code.co_kwonlyargcount] if name not in _SELVES]
+    name = function.__qualname__.removesuffix(".__init__")
+
+    @wraps(function)
+    def checked(*arguments: P.args, **options: P.kwargs) -> T:
+        try:
+            return function(*arguments, **options)
+        except TypeError:
+            no_other_options(name, [option for option in options if option not in known], known)
+            raise
+
+    return checked

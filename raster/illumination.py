@@ -38,35 +38,49 @@ class Surface:
     """
 
     def __init__(
-        self, position: Floats, normal: Floats, to_eye: Floats, shininess: Floats, origin: Vector, unit: float
+        self, *, normal: ArrayLike, to_eye: ArrayLike, shininess: ArrayLike = 32, position: ArrayLike = (0, 0, 0)
     ) -> None:
-        """From (3,N) arrays, with `position` in lighting space: (world − origin) / unit."""
-        self._position, self._origin, self._unit = position, origin, unit
+        self.normal, self.to_eye = _columns(normal).T, _columns(to_eye).T
+        self.shininess = np.asarray(shininess, np.float32)
+        self._position = np.asarray(position, np.float64)
+
+    @derived
+    def position(self) -> NDArray[np.float64]:
+        return np.broadcast_to(self._position, self.normal.shape)
+
+
+class LitPoints(Surface):
+    """A renderer's points, from (3,N) arrays. `local` is in lighting space: (world − origin) / unit."""
+
+    def __init__(
+        self, local: Floats, normal: Floats, to_eye: Floats, shininess: Floats, origin: Vector, unit: float
+    ) -> None:
+        self.local, self._origin, self._unit = local, origin, unit
         self.normal, self.to_eye, self.shininess = normal.T, to_eye.T, shininess
 
     @derived
     def position(self) -> NDArray[np.float64]:
-        return self._position.T.astype(np.float64) * self._unit + self._origin
+        return self.local.T.astype(np.float64) * self._unit + self._origin
 
 
-def lambert(surface: Surface, to_light: Floats) -> tuple[Floats, float]:
+def lambert(surface: Surface, to_light: ArrayLike) -> tuple[Floats, float]:
     """Diffuse reflection alone: N·L."""
-    return np.maximum(_dot(surface.normal.T, to_light.T), 0), 0.0
+    return np.maximum(_dot(_columns(surface.normal), _columns(to_light)), 0), 0.0
 
 
-def phong(surface: Surface, to_light: Floats) -> tuple[Floats, Floats]:
+def phong(surface: Surface, to_light: ArrayLike) -> tuple[Floats, Floats]:
     """N·L, and (R·V)ⁿ with R = 2(N·L)N − L."""
-    normal, light = surface.normal.T, to_light.T
+    normal, light = _columns(surface.normal), _columns(to_light)
     cosine = _dot(normal, light)
     reflected = normal * (cosine + cosine)
     reflected -= light
-    return _terms(cosine, _dot(reflected, surface.to_eye.T), surface.shininess)
+    return _terms(cosine, _dot(reflected, _columns(surface.to_eye)), surface.shininess)
 
 
-def blinn_phong(surface: Surface, to_light: Floats) -> tuple[Floats, Floats]:
+def blinn_phong(surface: Surface, to_light: ArrayLike) -> tuple[Floats, Floats]:
     """N·L, and (N·H)ⁿ with H = (L + V) / |L + V|."""
-    normal, light = surface.normal.T, to_light.T
-    half = light + surface.to_eye.T
+    normal, light = _columns(surface.normal), _columns(to_light)
+    half = light + _columns(surface.to_eye)
     return _terms(_dot(normal, light), _dot(normal, half) / _length(half), surface.shininess)
 
 
@@ -87,14 +101,14 @@ BUILT_IN: dict[str, Model] = {"lambert": lambert, "phong": phong, "blinn-phong":
 
 
 def lamp_terms(
-    surface: Surface, lamps: Sequence[Lamp], model: Model, visibility: Floats | None = None
+    surface: LitPoints, lamps: Sequence[Lamp], model: Model, visibility: Floats | None = None
 ) -> Iterator[tuple[Floats, Floats, Floats, Floats]]:
     """For each lamp: its colour, its diffuse and specular terms times f(d), and L, each shaped to broadcast to (3,N).
 
     `visibility` is each lamp's (N,) share that no shadow blocks.
     """
     for number, lamp in enumerate(lamps):
-        light, strength = _incident(lamp, surface._position)
+        light, strength = _incident(lamp, surface.local)
         if visibility is not None:
             strength = visibility[number] if strength is None else strength * visibility[number]
         diffuse, specular = _evaluated(model, surface, light.T)
@@ -105,7 +119,7 @@ def lamp_terms(
 
 
 def light_sums(
-    surface: Surface, lamps: Sequence[Lamp], model: Model, ior: Floats | None, visibility: Floats | None = None
+    surface: LitPoints, lamps: Sequence[Lamp], model: Model, ior: Floats | None, visibility: Floats | None = None
 ) -> list[Any]:
     """Σ f(d)·Il·(N·L), Σ f(d)·Il·sⁿ and, given `ior`, Σ f(d)·Il·sⁿ·rise(θ). Each broadcasts to (3,N).
 
@@ -151,16 +165,23 @@ def _fresnel_rise(cosine: Floats, ior: Floats) -> Floats:
     return np.clip(rise, 0, 1)
 
 
-def _terms(cosine: Floats, alignment: Floats, shininess: Floats) -> tuple[Floats, Floats]:
-    specular = power(alignment, shininess)
+def _terms(cosine: Floats, alignment: Floats, shininess: ArrayLike) -> tuple[Floats, Floats]:
+    specular = power(alignment, np.asarray(shininess).reshape(-1))
     specular *= (cosine > 0).astype(np.float32)
     return np.maximum(cosine, 0), specular
 
 
+def _columns(vectors: ArrayLike) -> Floats:
+    """(N,3) vectors, or one, as (3,N)."""
+    array = np.asarray(vectors, np.float32)
+    if array.shape[-1:] != (3,):
+        raise RasterError(f"expected vectors of shape (N, 3), not {array.shape}")
+    return array.reshape(-1, 3).T
+
+
 def _dot(a: Floats, b: Floats) -> Floats:
-    a, b = np.asarray(a, np.float32), np.asarray(b, np.float32)
-    if a.shape != b.shape or a.ndim != 2 or len(a) != 3:
-        a, b = np.broadcast_arrays(a.reshape(3, -1), b.reshape(3, -1))
+    if a.shape != b.shape:
+        a, b = np.broadcast_arrays(a, b)
     total = np.empty(a.shape[1], np.float32)
     kernels.dot(a, b, total)
     return total

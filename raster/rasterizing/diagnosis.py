@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from raster.rasterizing.painting import LIT, Painter
 from raster.rasterizing.view import view_of
@@ -36,16 +35,20 @@ def why_empty(painter: Painter) -> str:
     return "the faces in view are too small, edge on or without area, so they cover no sample"
 
 
-def why_dark(painter: Painter, color: NDArray[np.uint8]) -> str | None:
-    """The cause, when surfaces show but nothing lights them."""
+def why_dark(painter: Painter) -> str | None:
+    """The cause, when surfaces show and all are black. None if that is their colour."""
     lights = painter.scene.lights
-    if lights is None or painter.shading not in LIT or painter.wire_width or painter.scene._flat.table.glows:
+    if lights is None or painter.shading not in LIT or painter.wire_width:
         return None
     shining = [light for light in lights if any(light.color)]
     if not shining:
-        return "the scene has no light, so every surface is black; lights=None gives a default rig"
-    if not any(isinstance(light, AmbientLight) for light in shining) and not color.max():
-        return "no light reaches the surfaces in view, so the picture is black"
+        return (
+            "the scene has no light, so every surface is black; give it some, or leave the lights out for a default rig"
+        )
+    if painter.scene._flat.table.terms["diffuse"].any() and not any(
+        isinstance(light, AmbientLight) for light in shining
+    ):
+        return "no light reaches the surfaces in view, so they are black; to_light points from the scene to the light"
     return None
 
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from raster._native import tasks
 from raster.color import RGB
-from raster.illumination import Floats, Model, Surface, light_sums
+from raster.illumination import Floats, LitPoints, Model, light_sums
 from raster.rasterizing.passes import Rasterizer
 from raster.rasterizing.view import View
 from raster.scene.corners import distinct_pairs
@@ -65,9 +65,9 @@ class Lighting(NamedTuple):
             total[:] = value
         return sums.reshape(9, -1)
 
-    def _surface(self, rows: Floats, shininess: Floats) -> Surface:
+    def _surface(self, rows: Floats, shininess: Floats) -> LitPoints:
         rows.setflags(write=False)  # every lamp reads them, so a user's function must not change them
-        return Surface(rows[:3], rows[3:6], rows[6:9], shininess, self.view.origin, self.view.unit)
+        return LitPoints(rows[:3], rows[3:6], rows[6:9], shininess, self.view.origin, self.view.unit)
 
     def _terms(self, points: Points, rows: NDArray[np.int32], described: Floats, in_parts: bool) -> list[Floats]:
         """The terms that `Shading.lit` in ext/pipeline.pxd describes."""

@@ -39,6 +39,6 @@ class Measurer:
         width, height = view.size
         arrays = {name: np.empty((height, width, *LAYOUTS[name][1]), LAYOUTS[name][0]) for name in names}
         with rasterizer_for(scene) as rasterizer:
-            rasterizer.begin(scene.native, view, 1, CULLS.index(self.cull), True, 0, self.threads, None)
+            rasterizer.begin(scene.native, view, 1, CULLS.index(self.cull), True, 0, self.threads)
             rasterizer.measure(arrays, scene.first_face)
         return arrays

@@ -44,8 +44,8 @@ class Painter:
         passes = [["color"], set(names) - {"color"}] if "color" in names and "linear" in names else [names]
         return {name: image for outputs in passes for name, image in self.paint(outputs)[0].items()}
 
-    def paint(self, outputs: Collection[str]) -> tuple[dict[str, NDArray[Any]], bool]:
-        """The images, and whether any surface shows in them."""
+    def paint(self, outputs: Collection[str]) -> tuple[dict[str, NDArray[Any]], bool, bool]:
+        """The images, whether any surface shows in them, and whether any has light."""
         flat, illumination = self.scene._flat, self.illumination
         view = view_of(self.camera, flat.low, flat.high)
         lit = self.shading in LIT
@@ -60,18 +60,20 @@ class Painter:
 
         with rasterizer_for(flat) as rasterizer:
             modes = self.samples, CULLS.index(self.cull), self.perspective_correct, SHADINGS.index(self.shading)
-            rasterizer.begin(flat.native, view, *modes, self.threads, None)
+            rasterizer.begin(flat.native, view, *modes, self.threads)
             veil = None
             if self.ground and shadows:
                 # The rig's fill light is low, and its faint shadow would run out of the picture.
-                casting = [shadows[0], shadows[1]._replace(views=[])] if self.scene.lights is None else shadows
+                casting = (
+                    [shadows[0], shadows[1]._replace(views=[], cube=False)] if self.scene.lights is None else shadows
+                )
                 rasterizer.set_lamps(ambient, lamps, casting)
                 veil = rasterizer.ground_veil(flat.low[1])
             rasterizer.set_lamps(*((ambient, lamps, shadows) if lit else (tables.BLACK, [], None)))
             if lit and self.shading != "phong":
                 lighting.light_points(rasterizer, self.shading == "flat", lighting_threads)
             canvas = Canvas(view.size, self.scene.background, self.encoding, outputs, veil)
-            drawn = rasterizer.paint(
+            drawn, bright = rasterizer.paint(
                 canvas,
                 list(BUILT_IN).index(illumination) if isinstance(illumination, str) else 0,
                 lighting.light_fragments if by_function else None,
@@ -80,4 +82,4 @@ class Painter:
                 self.wire_color,
                 lighting_threads if by_function else self.threads,
             )
-        return canvas.images(), drawn
+        return canvas.images(), drawn, bright

@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 from raster import checks
 from raster import threads as thread_pool
 from raster._native import tasks
-from raster.color import RGB, Color, reflectance
+from raster.color import RGB, Color, linear_array, reflectance
 from raster.errors import RasterError, warn
 from raster.frame.canvas import ENCODINGS, frame_size
 from raster.frame.frame import Frame, buffer_names
@@ -81,8 +83,8 @@ def render(
     painter = Painter(scene, camera, *options, _ink(wire_color, lines_alone, scene.background), thread_count)
 
     transparent = scene.background is None
-    images, drawn = painter.paint(("color", "alpha") if transparent or "alpha" in names else ("color",))
-    if cause := why_dark(painter, images["color"]) if drawn else why_empty(painter):
+    images, drawn, bright = painter.paint(("color", "alpha") if transparent or "alpha" in names else ("color",))
+    if cause := why_empty(painter) if not drawn else None if bright else why_dark(painter):
         warn(f"nothing is visible: {cause}")
     frame = Frame(camera, images, painter, Measurer(scene._flat, camera, cull, thread_count), transparent)
     if names:
@@ -93,5 +95,7 @@ def render(
 def _ink(color: Color | None, lines_alone: bool, background: Background) -> RGB:
     if color is not None:
         return reflectance("wire_color", color)
+    if lines_alone and isinstance(background, np.ndarray):
+        background = tuple(np.median(linear_array(background[::16, ::16]), (0, 1)).tolist())
     level = float(lines_alone and isinstance(background, tuple) and sum(background) < 0.5)
     return level, level, level

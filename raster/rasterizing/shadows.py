@@ -26,7 +26,8 @@ CUBE_AXES: tuple[Vector, ...] = ((1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (
 
 class ShadowMaps(NamedTuple):
     source: Vector  # the light's position, or the unit vector towards a distant one
-    views: list[View]
+    views: list[View]  # nested, finest first
+    cube: bool  # whether the last six are the sides of one
     nearness: list[NDArray[np.float32]]
 
 
@@ -51,35 +52,62 @@ def _draw(scene: FlatScene, lamp: DirectionalLight | PointLight, ground: bool, t
     if ground:  # it runs on past the scene, so a wall has something behind it to shade
         low, high = (-limits.COORDINATE, low[1], -limits.COORDINATE), (limits.COORDINATE, high[1], limits.COORDINATE)
     harmless = arrays.harmless_faces(scene.positions, scene.faces, low, high, source, distant, 1e-9 * scene.radius)
-    maps = ShadowMaps(source, [], [])
-    if harmless.all():
-        return maps
-    low, high, center, radius = arrays.bounds(scene.positions, scene.faces[harmless == 0])
-    for camera in _cameras(lamp, center, radius):
-        view = view_of(camera, low, high)
-        nearness = np.empty(view.size[::-1], np.float32)
-        with rasterizer_for(scene) as rasterizer:
-            rasterizer.begin(scene.native, view, 1, 0, True, 0, threads, harmless)
-            rasterizer.measure({"nearness": nearness}, scene.first_face)
-        maps.views.append(view)
-        maps.nearness.append(nearness)
-    return maps
+    views, maps, cube = [], [], False
+    done = np.zeros(len(scene.faces), bool)  # a finer map has all of their shadow, which a coarser one would smear
+    for casters in _nested_sets(scene, np.flatnonzero(harmless == 0)):
+        center, radius = arrays.bounds(scene.positions, scene.faces[casters])[2:]
+        if isinstance(lamp, DirectionalLight):
+            cameras, last = [_camera(center, exact.scale(source, -1), radius, SIDE, perspective=False)], False
+        else:
+            sight, tangent, last = _cone(lamp, center, radius)
+            if cube := tangent > WIDEST:
+                cameras = [_camera(source, axis, 1, CUBE_SIDE, perspective=True) for axis in CUBE_AXES]
+            else:
+                cameras = [_camera(source, sight, max(tangent, 1e-12), SIDE, perspective=True)]
+        for camera in cameras:
+            views.append(view_of(camera, scene.low, scene.high))
+            maps.append(np.empty(views[-1].size[::-1], np.float32))
+            with rasterizer_for(scene) as rasterizer:
+                rasterizer.begin(scene.native, views[-1], 1, 0, True, 0, threads)
+                rasterizer.leave_out(done)
+                rasterizer.measure({"nearness": maps[-1]}, scene.first_face)
+        if cube or last:
+            break
+        done[casters] = True
+    return ShadowMaps(source, views, cube, maps)
 
 
-def _cameras(lamp: DirectionalLight | PointLight, center: Vector, radius: float) -> list[Camera]:
-    """Views from the lamp that take in the sphere around the casters."""
-    if isinstance(lamp, DirectionalLight):
-        return [_camera(center, exact.scale(lamp.to_light, -1), radius, SIDE, perspective=False)]
+def _nested_sets(scene: FlatScene, casters: NDArray[np.intp]) -> list[NDArray[np.intp]]:
+    """Sets of faces to fit maps to, smallest first. The last is all of `casters`.
+
+    Where a quarter of them fill a small part of the whole, as a model on a wide slab does, one or two sets hold those.
+    """
+    if not len(casters):
+        return []
+    faces = scene.faces[casters]
+    sample = scene.positions[faces[:: 1 + len(faces) // 1000].ravel()]
+    offset = (scene.positions - np.sort(sample, 0)[len(sample) // 2]).T
+    reach = np.sqrt(offset[0] * offset[0] + offset[1] * offset[1] + offset[2] * offset[2])
+    reach = np.maximum(np.maximum(reach[faces[:, 0]], reach[faces[:, 1]]), reach[faces[:, 2]])
+    detail = 4 * np.partition(reach, len(reach) // 4)[len(reach) // 4]
+    sets = [casters]
+    while len(sets) < 3 and 0 < 4 * detail < reach.max():
+        inside = reach <= (math.sqrt(reach.max() * detail) if len(sets) == 1 else detail)
+        sets.insert(0, sets[0][inside])
+        reach = reach[inside]
+    return sets
+
+
+def _cone(lamp: PointLight, center: Vector, radius: float) -> tuple[Vector, float, bool]:
+    """The axis and the half angle's tangent that take in a sphere, or else all of a spot's light; and which."""
     sight = exact.subtract(center, lamp.position)
     clear = exact.dot(sight, sight) - radius * radius
     tangent = radius / math.sqrt(clear) if clear > 0 else math.inf
     if isinstance(lamp, SpotLight):
         sine, cosine = exact.sin_cos(lamp.angle)
         if cosine > 0 and sine / cosine < tangent:
-            sight, tangent = exact.subtract(lamp.target, lamp.position), sine / cosine
-    if tangent <= WIDEST:
-        return [_camera(lamp.position, sight, max(tangent, 1e-12), SIDE, perspective=True)]
-    return [_camera(lamp.position, axis, 1, CUBE_SIDE, perspective=True) for axis in CUBE_AXES]
+            return exact.subtract(lamp.target, lamp.position), sine / cosine, True
+    return sight, tangent, False
 
 
 def _camera(eye: Vector, sight: Vector, half: float, side: int, *, perspective: bool) -> Camera:
@@ -91,4 +119,4 @@ def _camera(eye: Vector, sight: Vector, half: float, side: int, *, perspective: 
     camera = Camera._make(
         None, None, perspective=perspective, size=(side, side), _rotation=rotation, _eye=eye, _lens=lens
     )
-    return camera if perspective else camera._replace(near=-math.inf)
+    return camera._replace(near=0.0 if perspective else -math.inf)

@@ -101,7 +101,7 @@ def _first_faces(flat: FlatScene, camera: Camera, plan: Plan) -> NDArray[np.int3
         moved = camera._replace(_lens=(fx, skew, cx + 0.5 - x, fy, cy + 0.5 - y))
         view = view_of(moved, flat.low, flat.high)
         with rasterizer_for(flat) as rasterizer:
-            rasterizer.begin(flat.native, view, 1, CULLS.index("none"), True, 0, plan.threads, None)
+            rasterizer.begin(flat.native, view, 1, CULLS.index("none"), True, 0, plan.threads)
             rasterizer.measure({"face_id": image}, flat.first_face[[0, -1]])  # as if the scene were one mesh
     return faces
 

@@ -28,7 +28,9 @@ def as_background(source: Any) -> Background:
     elif not isinstance(source, os.PathLike) and not hasattr(source, "getbands"):  # noqa: SIM102
         if checks.numeric("background", source).ndim < 2:
             return reflectance("background", source)
-    return _opaque(images.pixels("background", source, upright=True))
+    image = images.pixels("background", source, upright=True)
+    images.check_reflectance("background", image)
+    return _opaque(image)
 
 
 def _opaque(image: NDArray[Any]) -> NDArray[Any]:

@@ -49,7 +49,7 @@ class Camera(Value):
         check = checks.positive if camera.perspective else checks.number
         near, far = (
             None if near is None else check("near", near),
-            None if far in (None, math.inf) else check("far", far),
+            None if far is None or (isinstance(far, float) and far == math.inf) else check("far", far),
         )
         if near is not None and far is not None and far <= near:
             raise RasterError(f"far ({far:g}) must be beyond near ({near:g})")
@@ -57,6 +57,7 @@ class Camera(Value):
         return camera
 
     @classmethod
+    @checks.known_options
     def look_at(
         cls,
         eye: ArrayLike,
@@ -71,6 +72,7 @@ class Camera(Value):
         return cls._make(near, far, _half_height=_tangent_of_half(fov), **_aimed(eye, target, up))
 
     @classmethod
+    @checks.known_options
     def orbit(
         cls,
         azimuth: float = 30,
@@ -100,6 +102,7 @@ class Camera(Value):
         )
 
     @classmethod
+    @checks.known_options
     def orthographic(
         cls,
         eye: ArrayLike,
@@ -115,12 +118,14 @@ class Camera(Value):
         return cls._make(near, far, perspective=False, _half_height=half, **_aimed(eye, target, up))
 
     @classmethod
+    @checks.known_options
     def pixels(cls, *, near: float | None = None, far: float | None = None) -> Self:
         """x and y are pixels from the top left corner, and z is depth, of either sign."""
         camera = cls._make(near, far, perspective=False, _rotation=exact.IDENTITY, _eye=(0.0, 0.0, 0.0))
         return camera._replace(_lens=(1.0, 0.0, 0.0, 1.0, 0.0), near=-math.inf if near is None else camera.near)
 
     @classmethod
+    @checks.known_options
     def from_opencv(
         cls,
         K: ArrayLike,
@@ -140,6 +145,7 @@ class Camera(Value):
         return cls._make(near, far, _rotation=rotation, _eye=eye, _lens=_lens(K), size=_size(size))
 
     @classmethod
+    @checks.known_options
     def from_pose(
         cls,
         pose: ArrayLike,

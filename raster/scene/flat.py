@@ -98,7 +98,7 @@ class FlatScene:
         """(F,) MIRRORED, AGAINST, three DIAGONAL bits and UNMAPPED."""
         flags = arrays.normals_against(self.positions, self.faces, *self.normals) * np.uint8(AGAINST)
         for geometry, matrix, rows in zip(self.geometries, self.matrices, self._face_slices, strict=True):
-            if matrix is not None and exact.determinant(exact.as_matrix(matrix)) < 0:
+            if is_mirrored(geometry, matrix):
                 flags[rows] |= MIRRORED
             if geometry.diagonals is not None:
                 flags[rows] |= geometry.diagonals * np.uint8(DIAGONAL)
@@ -148,6 +148,10 @@ class FlatScene:
         for geometry, own, rows in zip(self.geometries, per_mesh, self._face_slices, strict=True):
             index[rows] = own[0] if geometry.face_material is None else np.take(own, geometry.face_material)
         return list(numbers), index
+
+
+def is_mirrored(geometry: Geometry, matrix: NDArray[np.float64] | None) -> bool:
+    return geometry.mirrored != (matrix is not None and exact.determinant(exact.as_matrix(matrix)) < 0)
 
 
 def _starts(counts: list[int]) -> NDArray[np.int32]:

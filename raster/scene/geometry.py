@@ -30,6 +30,7 @@ class Geometry(Value):
     groups: NDArray[np.int32] | None  # (F,) smoothing group: 0 is faceted, and -1 goes by the crease angle
     face_material: NDArray[np.int32] | None  # (F,) index into the mesh's materials; None is all 0
     diagonals: NDArray[np.uint8] | None  # (F,) bit k: the edge opposite corner k is inside a polygon
+    mirrored: bool  # the vertices have been through a mirror, so the clockwise side is the front
     crease_angle: float
     weighting: str
 
@@ -54,6 +55,7 @@ class Geometry(Value):
             groups=groups,
             face_material=face_material,
             diagonals=diagonals,
+            mirrored=False,
             crease_angle=CREASE_ANGLE,
             weighting="angle",
         )
@@ -61,4 +63,5 @@ class Geometry(Value):
     @derived
     def normals(self) -> Indexed:
         """A unit normal at every corner: the given one, or else an average over the faces around it."""
-        return Indexed(*averaging.corner_normals(self))
+        values, index = averaging.corner_normals(self)
+        return Indexed(0 - values if self.mirrored else values, index)

@@ -26,6 +26,14 @@ def pixels(name: str, source: ImageSource, *, upright: bool = False) -> NDArray[
     return _from_array(name, source)
 
 
+def check_reflectance(name: str, image: NDArray[Any]) -> None:
+    """Refuse floats that are surely on another scale. A resampling filter's overshoot passes."""
+    if image.dtype.kind == "f" and image.max() > 1.5:
+        raise RasterError(
+            f"{name} reaches {image.max():g}: floats are linear with 1 as full; give 0..255 levels as uint8"
+        )
+
+
 def _decoded(name: str, source: Any, upright: bool) -> NDArray[Any]:
     from PIL import Image, ImageOps
 
@@ -44,7 +52,7 @@ def _decoded(name: str, source: Any, upright: bool) -> NDArray[Any]:
     except (RasterError, FileNotFoundError, MemoryError):
         raise
     except Exception as error:  # Pillow's decoders raise many kinds on a damaged file
-        raise RasterError(f"{name} cannot be read as an image: {error}") from None
+        raise RasterError(f"{name} cannot be read as an image: {getattr(error, 'strerror', None) or error}") from None
 
 
 def _from_pillow(name: str, image: "Image") -> NDArray[Any]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from raster import checks
 from raster.color import RGB, Color, intensity, reflectance
+from raster.scene import images
 from raster.scene.texture import Texture, TextureSource
 from raster.value import Value, derived
 
@@ -49,6 +50,7 @@ class Material(Value):
     name: str | None
     _given: tuple[bool, bool]  # diffuse, ambient
 
+    @checks.known_options
     def __init__(
         self,
         *,
@@ -72,9 +74,7 @@ class Material(Value):
         bump_map: TextureSource | None = None,
         normal_map: TextureSource | None = None,
         name: str | None = None,
-        **unknown: object,
     ) -> None:
-        checks.no_other_options("Material", unknown, [name for name in Material.__annotations__ if name[0] != "_"])
         kd = reflectance("diffuse", (0.8 if diffuse_map is None else 1) if diffuse is None else diffuse)
         sources = diffuse_map, specular_map, shininess_map, emission_map, opacity_map, bump_map, normal_map
         self._set(
@@ -97,6 +97,9 @@ class Material(Value):
                 for slot, source in zip(MAPS, sources, strict=True)
             },
         )
+        for slot in "diffuse_map", "specular_map", "opacity_map":
+            if (texture := getattr(self, slot)) and texture.path is None:  # a file of floats is HDR on purpose
+                images.check_reflectance(slot, texture._texels.image)
 
     @derived
     def _under_vertex_colors(self) -> Material:

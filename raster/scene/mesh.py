@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from raster import checks, exact, limits
 from raster.color import linear_array
 from raster.errors import RasterError
-from raster.scene.flat import FlatScene
+from raster.scene.flat import FlatScene, is_mirrored
 from raster.scene.geometry import Geometry, Indexed
 from raster.scene.material import DEFAULT, Material
 from raster.value import Value, derived
@@ -27,6 +27,7 @@ class Mesh(Value):
     _geometry: Geometry
     _matrix: NDArray[np.float64] | None  # (4,4), from the geometry's space to the world
 
+    @checks.known_options
     def __init__(
         self,
         vertices: ArrayLike,
@@ -36,9 +37,7 @@ class Mesh(Value):
         uvs: ArrayLike | None = None,
         colors: ArrayLike | None = None,
         material: Material | None = None,
-        **unknown: object,
     ) -> None:
-        checks.no_other_options("Mesh", unknown, ("normals", "uvs", "colors", "material"))
         points = _positions(vertices)
         corners = _faces(faces, len(points))
         geometry = Geometry(
@@ -104,7 +103,9 @@ class Mesh(Value):
         points = _positions(vertices)
         if len(points) != len(self._geometry.vertices):
             raise RasterError(f"vertices must have shape {self._geometry.vertices.shape}, not {points.shape}")
-        return self._replace(_geometry=self._geometry._replace(vertices=points, given_normals=None), _matrix=None)
+        mirrored = is_mirrored(self._geometry, self._matrix)
+        geometry = self._geometry._replace(vertices=points, given_normals=None, mirrored=mirrored)
+        return self._replace(_geometry=geometry, _matrix=None)
 
     def with_material(self, material: Material | None) -> Self:
         """This mesh with one material on every face."""
@@ -113,6 +114,7 @@ class Mesh(Value):
             geometry = geometry._replace(face_material=None)
         return self._replace(_geometry=geometry, materials=(_material(material),))
 
+    @checks.known_options
     def smoothed(self, crease_angle: float = 180, weighting: str = "angle") -> Self:
         """This mesh with normals averaged anew, whatever normals and smoothing groups it had.
 

@@ -1,7 +1,7 @@
 """Meshes, lights and a background."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -29,10 +29,15 @@ class Scene(Value):
     lights: tuple[Light, ...] | None
     background: Background
 
+    @checks.known_options
     def __init__(
         self, meshes: Any, *, lights: Iterable[Light] | Light | None = None, background: BackgroundSource = "white"
     ) -> None:
-        several = isinstance(meshes, Iterable) and not isinstance(meshes, str | bytes) and not hasattr(meshes, "faces")
+        several = (
+            isinstance(meshes, Iterable)
+            and not isinstance(meshes, str | bytes | Mapping)
+            and not hasattr(meshes, "faces")
+        )
         self._set(
             meshes=tuple(map(as_mesh, meshes if several else [meshes])),
             lights=None if lights is None else _lights(lights),

@@ -40,6 +40,7 @@ class Texture(Value):
     path: str | None
     _texels: Texels
 
+    @checks.known_options
     def __init__(
         self,
         source: TextureSource,

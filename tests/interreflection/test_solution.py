@@ -22,7 +22,7 @@ def solution():
 @pytest.mark.parametrize("threads", [1, 3])
 def test_pinned_solution(threads):
     solved = raster.radiosity(showcase(), seed=7, threads=threads, **QUICK)
-    assert digest(solved.render(width=48, threads=threads)) == "85d5dd3509830215"
+    assert digest(solved.render(width=48, threads=threads)) == "e22732b8c6b9ae3f"
     assert digest(solved.trace(width=48, threads=threads)) == "27ecc1b5e5f06e34"
 
 

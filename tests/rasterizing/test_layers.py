@@ -99,6 +99,10 @@ def test_wires_cover_pixels_by_their_distance_from_an_edge(width):
     assert alone.linear[..., 2] == pytest.approx(share + (1 - share) * reference.unsrgb(128), abs=1e-4)
 
 
+def test_lines_alone_are_white_on_a_dark_photo():
+    assert draw(shapes.card(40, 20), np.zeros((20, 40, 3), np.uint8), shading="wireframe").color.max() > 200
+
+
 def test_hidden_lines_and_the_diagonals_of_polygons_are_not_drawn(tmp_path):
     (tmp_path / "quad.obj").write_text("v 0 0 1\nv 0 20 1\nv 40 20 1\nv 40 0 1\nf 1 2 3 4\n")
     frame = draw([raster.load(tmp_path / "quad.obj"), shapes.card(10, 10, 2, left=5, top=5)], shading="wireframe")

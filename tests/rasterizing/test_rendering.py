@@ -98,7 +98,7 @@ def test_a_frames_camera_draws_the_same_picture_again():
         (raster.Mesh(np.zeros((3, 3)), [(0, 1, 2)]), None, {}, "without area"),
         (raster.Mesh([], []), None, {"shading": "gouraud", "ground": True}, "no faces"),
         (raster.Scene(BALL, lights=[]), None, {}, "no light"),
-        (raster.Scene(BALL, lights=raster.PointLight((0, 0, 0)), background=0), None, {}, "no light reaches"),
+        (raster.Scene(BALL, lights=raster.PointLight((0, 0, 0))), None, {}, "no light reaches"),
     ],
 )
 def test_an_empty_frame_says_why(scene, camera, options, cause):

@@ -75,19 +75,20 @@ def test_running_out_of_memory_is_a_memory_error(scene, size):
 
 @counts_memory
 def test_ten_thousand_renders_leak_no_memory():
-    (growth,) = run("""
+    """A leak shows in every stretch, where the allocator's own growth comes now and then."""
+    growth = run("""
         def frames(count):
             for i in range(count):
                 mesh = sheets(2, opacity=(1, 0.5)[i % 2])
                 way = ("phong", raster.illumination.phong)[i % 5 == 0]
                 shading = ("phong", "gouraud", "flat")[i % 3]
                 raster.render(mesh, width=24, height=20, shading=shading, illumination=way, buffers=["depth"])
-        frames(600)
-        before = pages(1)
-        frames(10_000)
-        print(pages(1) - before)
+        for _ in range(4):
+            before = pages(1)
+            frames(2500)
+            print(pages(1) - before)
     """)
-    assert int(growth) < 500_000  # 50 bytes a frame
+    assert min(map(int, growth)) < 2500 * 16
 
 
 @counts_memory

@@ -36,11 +36,11 @@ CASES = {
 HASHES = {
     "knot": "6563389d4c8f766d",
     "knot gouraud": "fcd64ee61b79e19f",
-    "knot lamps": "8ef638a2cf65791d",
-    "nut flat": "5d07b1908dfde023",
+    "knot lamps": "208b0303562980c5",
+    "nut flat": "8205bd46352bc672",
     "inside": "207091a9fe33a086",
     "parallel": "3be04c25d49785f6",
-    "still life": "1fe853cc014fb792",
+    "still life": "728d69d451650136",
     "still life gouraud": "d1c0c31dfbccff87",
 }
 

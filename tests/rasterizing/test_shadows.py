@@ -1,5 +1,7 @@
 """Shadow z-buffers against shadow rays in float64."""
 
+import warnings
+
 import numpy as np
 import pytest
 import reference
@@ -128,3 +130,43 @@ def test_kept_maps_are_not_used_for_other_lights():
     first = raster.render(mesh, raster.Camera.orbit(0), **SIZE, shadows=True).color
     raster.render(mesh, raster.Camera.orbit(90), **SIZE, shadows=True)
     assert np.array_equal(raster.render(mesh, raster.Camera.orbit(0), **SIZE, shadows=True).color, first)
+
+
+@pytest.mark.parametrize("name", ["directional", "far point"])
+@pytest.mark.parametrize("kind", ["slab", "sunk", "tiled"])
+def test_a_wide_floor_that_can_cast_takes_no_detail_from_the_model(name, kind):
+    z, x = np.mgrid[-300:300:9j, -300:300:9j]
+    floor = {
+        "slab": shapes.box((-1000, -1, -1000), (1000, 0, 1000)),
+        "sunk": shapes.floor(1000, 0.01),
+        "tiled": (np.dstack([x, 0.01 + x / 500, z]).reshape(-1, 3), shapes.grid_faces(9, 9)),
+    }[kind]
+    scene, camera = room(lights()[name])
+    vertices, faces = shapes.sphere(2)
+    pebble = raster.Mesh(vertices / 1000, faces)  # inside the first box
+    meshes = [
+        raster.Mesh(*floor, material=MATTE),
+        *scene.meshes[1:],
+        pebble.transformed(shapes.moved(100, (-0.7, 0.5, 0))),
+    ]
+    check_against_rays(raster.Scene(meshes[: 3 + (kind == "tiled")], lights=scene.lights), camera)
+
+
+@pytest.mark.parametrize("light", [raster.DirectionalLight((1, 0.6, 0.3)), raster.PointLight((5, 3, 2))])
+@pytest.mark.filterwarnings("ignore:nothing is visible")
+def test_no_light_leaks_into_a_closed_box(light):
+    scene = raster.Scene(raster.Mesh(*shapes.box(), material=MATTE), lights=light)
+    camera = raster.Camera.look_at((0.6, 0.4, 0.6), (-1, -0.4, -1), fov=110)
+    assert (raster.render(scene, camera, width=400, shadows=True).color > 20).any(2).mean() < 2e-4
+
+
+@pytest.mark.parametrize("ground", [False, True])
+def test_a_shadows_edge_is_anti_aliased(ground):
+    roof = raster.Mesh([(-1, 1, -1), (1, 1, -0.8), (0, 1, 1), (9, 0, 9)], [(0, 1, 2), (3, 3, 3)])
+    lamps = [raster.AmbientLight(0.01), raster.DirectionalLight((0, 1, 0))]
+    scene = raster.Scene([roof] if ground else [roof, raster.Mesh(*shapes.floor(9))], lights=lamps)
+    camera = raster.Camera.look_at((0, 0.9, 0), (0, 0, 0), up=(0, 0, 1), fov=120)
+    with warnings.catch_warnings(action="ignore"):
+        light = raster.render(scene, camera, width=80, height=80, shadows=True, ground=ground).linear[..., 0]
+    share = (light - light.min()) / np.ptp(light)
+    assert ((share > 0.15) & (share < 0.7)).sum() > 40  # of about 160 pixels along the outline

@@ -26,7 +26,7 @@ share = st.floats(0, 1)
 def textures(draw):
     rng = np.random.default_rng(draw(st.integers(0, 9)))
     return raster.Texture(
-        rng.random((*rng.integers(1, 10, 2), rng.integers(1, 5))) * draw(st.sampled_from([1, 1, -5, 1e17])),
+        rng.random((*rng.integers(1, 10, 2), rng.integers(1, 5))) * draw(st.sampled_from([1, 1, 1, -5, -1e17, 1e17])),
         filter=draw(st.sampled_from(["nearest", "trilinear"])),
         wrap=draw(st.sampled_from(["repeat", "clamp"])),
         scale=draw(st.sampled_from([1, 0, -3, 1e9])),

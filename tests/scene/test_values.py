@@ -42,6 +42,13 @@ VERTICES, FACES = shapes.box()
         (lambda: raster.Material(shininess=-1), "shininess"),
         (lambda: raster.Material(opacity=2), "opacity"),
         (lambda: raster.Material(colour=1), "no option 'colour'"),
+        (lambda: raster.Material(diffuse_map=np.full((2, 2), 128.0)), "diffuse_map reaches 128"),
+        (lambda: raster.Scene([], background=np.full((2, 2), 128.0)), "background reaches 128"),
+        (lambda: raster.Scene([], light=[]), "Scene has no option 'light'"),
+        (lambda: raster.Scene({"vertices": VERTICES, "faces": FACES}), "expected a Mesh"),
+        (lambda: raster.PointLight((0, 0, 0), intensity=3), "no option 'intensity'"),
+        (lambda: raster.Camera.orbit(fovy=3), "Camera.orbit has no option 'fovy'"),
+        (lambda: raster.Camera.orbit(far=np.ones(2)), "far must be a number"),
         (lambda: raster.DirectionalLight((0, 0, 0)), "no direction"),
         (lambda: raster.PointLight((0, np.nan, 0)), "position"),
         (lambda: raster.PointLight((0, 0, 0), -1), "color"),
@@ -112,3 +119,10 @@ def test_material_defaults():
     assert min(raster.Mesh(VERTICES, FACES).materials[0].specular) > 0
     painted = raster.Mesh(VERTICES, FACES, colors=np.full((8, 3), (200, 30, 7), np.uint8))
     assert raster.render(painted, width=20, shading="unlit").color[7, 10].tolist() == [200, 30, 7]
+
+
+def test_new_vertices_keep_a_mirrored_mesh_right_side_out():
+    mirrored = raster.Mesh(*shapes.sphere()).transformed(np.diag([-1, 1, 1]))
+    moved = mirrored.with_vertices(mirrored.vertices)
+    assert moved.corner_normals == pytest.approx(mirrored.corner_normals, abs=1e-6)
+    assert np.array_equal(*(raster.render(mesh, width=40, cull="back").face_id for mesh in (moved, mirrored)))

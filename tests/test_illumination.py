@@ -1,0 +1,19 @@
+"""The reflection formulas, called as a user would."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from raster import illumination
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 9])
+@pytest.mark.parametrize("kind", [SimpleNamespace, illumination.Surface])
+def test_the_formulas_take_lists_and_single_vectors(count, kind):
+    for shininess in 8, np.full(count, 8), np.full((count, 1), 8):
+        surface = kind(normal=[(0, 0, 1)] * count, to_eye=(0, 0, 1), shininess=shininess)
+        for to_light in (0.6, 0, 0.8), np.tile((0.6, 0, 0.8), (count, 1)):
+            assert illumination.lambert(surface, to_light)[0] == pytest.approx([0.8] * count)
+            assert illumination.phong(surface, to_light)[1] == pytest.approx([0.8**8] * count, rel=1e-5)
+            assert illumination.blinn_phong(surface, to_light)[1] == pytest.approx([0.9**4] * count, rel=1e-5)
