@@ -11,15 +11,13 @@ from raster import threads as thread_pool
 from raster.errors import warn
 from raster.exact import Matrix
 from raster.files import FilePath, replacing
-from raster.frame.canvas import ENCODINGS
 from raster.frame.frame import Frame, buffer_names
 from raster.interreflection import display, saving
 from raster.interreflection.subdivision import Pieces
 from raster.rasterizing import render
 from raster.rasterizing.measuring import Measurer
-from raster.raytracing.api import checked_plan
-from raster.raytracing.picture import Lightmap, resolved_camera, traced_frame
-from raster.raytracing.progress import progress_bar
+from raster.raytracing.api import Options, trace, traced
+from raster.raytracing.picture import Lightmap, resolved_camera
 from raster.raytracing.world import World
 from raster.scene.camera import Camera
 from raster.scene.scene import Scene
@@ -89,35 +87,16 @@ class Solution(Value):
             warn("nothing is visible: no light reaches the surfaces in view; a closed room needs a source inside it")
         return frame
 
-    def trace(
-        self,
-        camera: Camera | None = None,
-        *,
-        width: int | None = None,
-        height: int | None = None,
-        samples: int | None = None,
-        max_depth: int | None = None,
-        seed: int = 0,
-        illumination: str = "blinn-phong",
-        encoding: str = "srgb",
-        buffers: Iterable[str] = (),
-        threads: int | None = None,
-        progress: bool | None = None,
-        **unknown: object,
-    ) -> Frame:
+    def trace(self, camera: Camera | None = None, **options: Any) -> Frame:
         """The two-way method: rays from the eye add highlights, mirrors and glass to the solution's light.
 
-        The options are those of `raster.trace` for Whitted's method.
+        The options are those of `raster.trace` for Whitted's method: `width`, `height`, `samples`, `max_depth`,
+        `seed`, `illumination`, `encoding`, `buffers`, `threads` and `progress`.
         """
-        checks.no_other_options("Solution.trace", unknown, Solution.trace.__kwdefaults__ or ())
-        plan = checked_plan("whitted", samples, max_depth, seed, illumination, threads, self._lightmap)
-        encoding, names = checks.choice("encoding", encoding, ENCODINGS), buffer_names(buffers)
-        camera = resolved_camera(self.scene, camera, width, height)
-        with progress_bar("tracing", progress) as report:
-            world = World(self.scene, self._rotation, plan.threads)
-            frame = traced_frame(self.scene, world, camera, plan, encoding, report)
-        frame._compute(names)
-        return frame
+        known = [name for name in Options._fields if name != "method"]
+        checks.no_other_options("Solution.trace", [name for name in options if name not in known], known)
+        chosen = Options(**(trace.__kwdefaults__ or {}) | options)
+        return traced(self.scene, camera, chosen, self._lightmap, self._rotation)
 
     def save(self, path: FilePath) -> None:
         """Write the pieces with their light as vertex colours, to a .ply, .glb or .obj file.

@@ -1,10 +1,11 @@
 """`trace`: its options and their defaults."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from raster import checks, limits
 from raster import threads as threading
+from raster.exact import Matrix
 from raster.frame.canvas import ENCODINGS
 from raster.frame.frame import Frame, buffer_names
 from raster.raytracing.picture import Lightmap, Plan, resolved_camera, traced_frame
@@ -17,18 +18,22 @@ from raster.scene.scene import as_scene
 METHODS = {"whitted": (4, 8), "path": (64, 128)}  # the default samples and max_depth
 MODELS = ("lambert", "phong", "blinn-phong")  # in the order of ext/lighting.pxd
 EMITTER_SAMPLES = 64  # shadow rays to the emissive faces, for each pixel of Whitted's method
-OPTIONS = (
-    "width",
-    "height",
-    "samples",
-    "max_depth",
-    "seed",
-    "illumination",
-    "encoding",
-    "buffers",
-    "threads",
-    "progress",
-)
+
+
+class Options(NamedTuple):
+    """Those of `trace`, as they were given."""
+
+    method: str
+    width: int | None
+    height: int | None
+    samples: int | None
+    max_depth: int | None
+    seed: int
+    illumination: str
+    encoding: str
+    buffers: Iterable[str]
+    threads: int | None
+    progress: bool | None
 
 
 def trace(
@@ -57,35 +62,39 @@ def trace(
     seed: the same seed gives the same bytes on any machine and thread count.
     progress: whether to show a bar. By default a long render shows one on a terminal.
     """
-    checks.no_other_options("trace", unknown, ("method", *OPTIONS))
-    plan = checked_plan(method, samples, max_depth, seed, illumination, threads)
-    encoding, names = checks.choice("encoding", encoding, ENCODINGS), buffer_names(buffers)
+    checks.no_other_options("trace", unknown, Options._fields)
+    options = Options(
+        method, width, height, samples, max_depth, seed, illumination, encoding, buffers, threads, progress
+    )
+    return traced(scene, camera, options)
+
+
+def traced(
+    scene: Any, camera: Camera | None, options: Options, lightmap: Lightmap | None = None, rig: Matrix | None = None
+) -> Frame:
+    """A radiosity solution gives its `lightmap`, and the rotation that its default `rig` was fixed at."""
+    plan = _checked_plan(options, lightmap)
+    encoding, names = checks.choice("encoding", options.encoding, ENCODINGS), buffer_names(options.buffers)
     scene = as_scene(scene)
-    camera = resolved_camera(scene, camera, width, height)
-    with progress_bar("tracing", progress) as report:
-        frame = traced_frame(scene, World(scene, camera._rotation, plan.threads), camera, plan, encoding, report)
+    camera = resolved_camera(scene, camera, options.width, options.height)
+    with progress_bar("tracing", options.progress) as report:
+        world = World(scene, rig or camera._rotation, plan.threads)
+        frame = traced_frame(scene, world, camera, plan, encoding, report)
     frame._compute(names)
     return frame
 
 
-def checked_plan(
-    method: str,
-    samples: int | None,
-    max_depth: int | None,
-    seed: int,
-    illumination: str,
-    threads: int | None,
-    lightmap: Lightmap | None = None,
-) -> Plan:
-    usual_samples, usual_depth = METHODS[checks.choice("method", method, METHODS)]
+def _checked_plan(options: Options, lightmap: Lightmap | None) -> Plan:
+    method, samples, depth = checks.choice("method", options.method, METHODS), options.samples, options.max_depth
+    usual_samples, usual_depth = METHODS[method]
     samples = checks.integer("samples", usual_samples if samples is None else samples, 1, limits.RAY_SAMPLES)
     return Plan(
         samples=samples,
         offsets=pixel_offsets(samples) if method == "whitted" else None,
         emitter_samples=-(-EMITTER_SAMPLES // samples),
-        max_depth=checks.integer("max_depth", usual_depth if max_depth is None else max_depth, 0, limits.RAY_DEPTH),
-        model=MODELS.index(checks.choice("illumination", illumination, MODELS)),
-        seed=checks.integer("seed", seed, 0, (1 << 32) - 1),
-        threads=threading.count(threads),
+        max_depth=checks.integer("max_depth", usual_depth if depth is None else depth, 0, limits.RAY_DEPTH),
+        model=MODELS.index(checks.choice("illumination", options.illumination, MODELS)),
+        seed=checks.integer("seed", options.seed, 0, (1 << 32) - 1),
+        threads=threading.count(options.threads),
         lightmap=lightmap,
     )
