@@ -53,7 +53,7 @@ def radiosity(
     if (faces := sum(len(mesh.faces) for mesh in scene.meshes)) > limits.PATCHES:
         raise RasterError(f"the scene's {faces:,} triangles are past radiosity's limit of {limits.PATCHES:,} patches")
     with progress_bar("solving", progress) as report:
-        rotation = default_camera(scene._flat, 1)._rotation
+        rotation = default_camera(scene, 1)._rotation
         world = World(scene, rotation, threads)
         _check_solvable(world)
         transport, mesher = Transport(world, seed, threads), Mesher(world, patches, threads)

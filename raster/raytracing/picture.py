@@ -52,7 +52,7 @@ def resolved_camera(scene: Scene, camera: Camera | None, width: int | None, heig
     if camera is not None and not isinstance(camera, Camera):
         raise RasterError(f"camera must be a Camera, not {checks.shown(camera)}")
     size = frame_size(width, height, camera or Camera.orbit(), scene.background)
-    return (camera or default_camera(scene._flat, size[0] / size[1]))._resolved(scene._flat, size)
+    return (camera or default_camera(scene, size[0] / size[1]))._resolved(scene._flat, size)
 
 
 def traced_frame(scene: Scene, world: World, camera: Camera, plan: Plan, encoding: str, report: Report) -> Frame:

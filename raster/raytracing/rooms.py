@@ -6,6 +6,7 @@ from raster import exact
 from raster.raytracing.arrays import area_vectors
 from raster.scene.camera import Camera
 from raster.scene.flat import MIRRORED, FlatScene
+from raster.scene.scene import Scene
 
 WALL_DEPTH = 0.1  # a wall lies within this share of the bounds from their side,
 WALL_COVER = 0.6  # and covers this share of that side
@@ -13,16 +14,19 @@ SIDES = ((2, 1), (2, -1), (0, 1), (0, -1), (1, -1), (1, 1))  # (axis, sign), in 
 OUTSIDE_FOV, INSIDE_FOV = 40, 70
 
 
-def default_camera(flat: FlatScene, aspect: float) -> Camera:
+def default_camera(scene: Scene, aspect: float) -> Camera:
     """A room through its open side, a closed room from just inside its +Z wall, and anything else from an orbit.
 
-    A room has walls that face inwards on at least four sides of its bounds.
+    A room has walls that face inwards on at least four sides of its bounds. The default rig cannot shine into a
+    closed one, so under that it is taken for a hollow part or a mesh that is inside out, and is seen from outside.
     """
+    flat = scene._flat
     if "walls" not in flat.cache:
         flat.cache["walls"] = _walls(flat)
     walls = flat.cache["walls"]
     openings = [(axis, sign) for axis, sign in SIDES if (axis, sign) not in walls and (axis, -sign) in walls]
-    if len(walls) < 4 or not (openings or len(walls) == 6):
+    own_light = scene.lights is not None or any(any(material.emission) for material in flat.materials)
+    if len(walls) < 4 or not (openings or (len(walls) == 6 and own_light)):
         return Camera.orbit()
     axis, sign = openings[0] if openings else SIDES[0]
     upward = 2 if axis == 1 else 1

@@ -67,9 +67,26 @@ def test_a_room_is_seen_through_its_open_side(side, direction):
 
 
 def test_a_closed_room_is_seen_from_inside_and_a_solid_from_an_orbit():
-    assert raster.trace(box((0, 0, 0), (2, 3, 4), inward=True), width=8).camera.eye == pytest.approx([1, 1.5, 3.6])
+    lamp = [raster.PointLight((1, 2, 2))]
+    for room in (
+        Scene(box((0, 0, 0), (2, 3, 4), inward=True), lights=lamp),
+        box((0, 0, 0), (2, 3, 4), inward=True, emission=0.1),
+    ):
+        assert raster.trace(room, width=8).camera.eye == pytest.approx([1, 1.5, 3.6])
     solid = box((0, 0, 0), (2, 3, 4))[1:]
     assert np.array_equal(raster.trace(solid, width=8).camera.eye, raster.render(solid, width=8).camera.eye)
+
+
+@pytest.mark.parametrize("skin", [[], box((-0.05, -0.05, -0.05), (1.05, 1.05, 1.05))], ids=["inside out", "hollow"])
+def test_a_closed_box_under_the_default_rig_is_seen_as_render_sees_it(skin):
+    meshes = box((0, 0, 0), (1, 1, 1), inward=True) + skin
+    expected = raster.render(meshes, width=32).color.astype(int)
+    for frame in (
+        raster.trace(meshes, width=32),
+        raster.trace(meshes, method="path", width=32),
+        raster.radiosity(meshes, patches=64, samples=16, refinements=0).render(width=32),
+    ):
+        assert np.abs(frame.color - expected).mean() < 2
 
 
 @METHODS
