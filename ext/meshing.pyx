@@ -149,14 +149,15 @@ cdef int color_some(void* context, int phase, int index, Worker* worker) noexcep
         describe(job.world.scene, &at, point_of(&at.hit), facing_normal(&at.hit), NULL)
         store4(<float*> job.results + 8 * i, at.tint)
         store4(<float*> job.results + 8 * i + 4, at.emission)
+        (<float*> job.results)[8 * i + 7] = at.opacity
     return DONE
 
 
 def colors(world, regions, int threads):
-    """(N,2,3) at each region's corner 0: the diffuse map times the vertex colour, and the emission."""
-    results = np.empty((len(regions), 2, 4), np.float32)
+    """At each region's corner 0: (N,3) the diffuse map times the vertex colour, (N,3) emission and (N,) opacity."""
+    results = np.empty((len(regions), 8), np.float32)
     run_job(color_some, world, regions, None, results, threads)
-    return results[..., :3]
+    return results[:, :3], results[:, 4:7], results[:, 7]
 
 
 def even_out(const int32_t[:, ::1] sites, const double[::1] areas, double[:, ::1] densities, double enough, int steps):

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from raster._native import meshing
+from raster.errors import RasterError
 from raster.interreflection.subdivision import BACK, Pieces, regions
 from raster.raytracing.arrays import distinct_rows
 from raster.raytracing.world import World
@@ -81,13 +82,22 @@ def drawable(flat: FlatScene, pieces: Pieces, light: NDArray[np.float32], sides:
 def baked(
     world: World, pieces: Pieces, light: NDArray[np.float32], sides: Sides
 ) -> tuple[NDArray[np.float64], NDArray[np.float32], NDArray[Any]]:
-    """Vertices, their radiance with the maps sampled there, and faces."""
+    """Vertices, their radiance with the maps sampled there, and faces. Pieces that are wholly clear are left out.
+
+    The radiance has opacity as a fourth channel if any is below 1.
+    """
     materials = world.flat.materials
     corners = regions(np.repeat(sides.faces + BACK * sides.backs, 3), sides.weights.reshape(-1, 1, 2))
-    tint, emission = meshing.colors(world, corners, 1).reshape(-1, 3, 2, 3).transpose(2, 0, 1, 3)
+    tint, emission, opacity = (part.reshape(len(sides.faces), 3, -1) for part in meshing.colors(world, corners, 1))
     unlit = np.array([material.unlit for material in materials])[sides.materials, None, None]
     diffuse = np.array([matte(material) for material in materials], np.float32)[sides.materials, None]
-    points, colors, faces = _shared(sides.points, emission + diffuse * tint * np.where(unlit, 1, light[sides.sites]))
+    colors = emission + diffuse * tint * np.where(unlit, 1, light[sides.sites])
+    seen = np.flatnonzero(opacity.max((1, 2)))
+    if not len(seen):
+        raise RasterError("there is nothing to save: every face is fully transparent")
+    if opacity[seen].min() < 1:
+        colors = np.concatenate([colors, opacity], axis=2)
+    points, colors, faces = _shared(sides.points[seen], colors[seen])
     return pieces.points[points], colors, faces
 
 
@@ -111,6 +121,6 @@ def _interpolated(values: NDArray[np.float32], weights: NDArray[np.float32]) -> 
 
 def _shared(points: NDArray[Any], colors: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.float32], NDArray[Any]]:
     """One vertex for each distinct point and colour of the (N,3) corners: their points, colours and faces."""
-    rows = np.ascontiguousarray(colors, np.float32).reshape(-1, 3)
+    rows = np.ascontiguousarray(colors, np.float32).reshape(points.size, -1)
     first, numbers = distinct_rows(np.column_stack([rows.view(np.int32), points.ravel()]))
     return points.ravel()[first], rows[first], numbers.reshape(-1, 3)

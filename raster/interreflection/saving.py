@@ -14,7 +14,9 @@ from raster.files import FilePath
 
 
 def _levels(colors: NDArray[np.float32]) -> NDArray[np.uint8]:
-    return np.searchsorted(srgb_to_linear((np.arange(255) + 0.5) / 255), colors).astype(np.uint8)
+    """sRGB, and then linear opacity if there is a fourth channel."""
+    encoded = np.searchsorted(srgb_to_linear((np.arange(255) + 0.5) / 255), colors[:, :3])
+    return np.hstack([encoded, colors[:, 3:] * 255 + 0.5]).astype(np.uint8)
 
 
 def _write_ply(file: BinaryIO, vertices: NDArray[np.float64], colors: NDArray[np.float32], faces: NDArray[Any]) -> None:
@@ -23,12 +25,12 @@ def _write_ply(file: BinaryIO, vertices: NDArray[np.float64], colors: NDArray[np
         "format binary_little_endian 1.0",
         f"element vertex {len(vertices)}",
         *(f"property double {axis}" for axis in "xyz"),
-        *(f"property uchar {channel}" for channel in ("red", "green", "blue")),
+        *(f"property uchar {channel}" for channel in ("red", "green", "blue", "alpha")[: colors.shape[1]]),
         f"element face {len(faces)}",
         "property list uchar int vertex_indices",
         "end_header\n",
     ]
-    vertex_rows = np.empty(len(vertices), [("position", "<f8", 3), ("color", "u1", 3)])
+    vertex_rows = np.empty(len(vertices), [("position", "<f8", 3), ("color", "u1", colors.shape[1])])
     vertex_rows["position"], vertex_rows["color"] = vertices, _levels(colors)
     face_rows = np.empty(len(faces), [("count", "u1"), ("corners", "<i4", 3)])
     face_rows["count"], face_rows["corners"] = 3, faces
@@ -36,16 +38,19 @@ def _write_ply(file: BinaryIO, vertices: NDArray[np.float64], colors: NDArray[np
 
 
 def _write_obj(file: BinaryIO, vertices: NDArray[np.float64], colors: NDArray[np.float32], faces: NDArray[Any]) -> None:
-    np.savetxt(file, np.hstack([vertices, _levels(colors) / 255]), "v %.15g %.15g %.15g %.4f %.4f %.4f")
+    np.savetxt(file, np.hstack([vertices, _levels(colors[:, :3]) / 255]), "v %.15g %.15g %.15g %.4f %.4f %.4f")
     np.savetxt(file, faces + 1, "f %d %d %d")
 
 
 def _write_glb(file: BinaryIO, vertices: NDArray[np.float64], colors: NDArray[np.float32], faces: NDArray[Any]) -> None:
     center = (vertices.min(0) + vertices.max(0)) / 2  # glTF's positions are float32
+    if not 1e-30 < (size := float(np.ptp(vertices, axis=0).max())) < 1e38:
+        raise RasterError(f"a scene {size:.3g} across is beyond the 32-bit numbers of glTF; save it as .ply or .obj")
     positions = (vertices - center).astype("<f4")
     arrays = positions, colors.clip(0, 1).astype("<f4"), faces.astype("<u4")
     ends = np.cumsum([array.nbytes for array in arrays]).tolist()
     points = {"componentType": 5126, "type": "VEC3", "count": len(vertices)}
+    material = {"pbrMetallicRoughness": {"metallicFactor": 0}, "extensions": {"KHR_materials_unlit": {}}}
     document = {
         "asset": {"version": "2.0", "generator": "raster"},
         "extensionsUsed": ["KHR_materials_unlit"],
@@ -53,10 +58,10 @@ def _write_glb(file: BinaryIO, vertices: NDArray[np.float64], colors: NDArray[np
         "scenes": [{"nodes": [0]}],
         "nodes": [{"mesh": 0, "translation": center.tolist()}],
         "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "COLOR_0": 1}, "indices": 2, "material": 0}]}],
-        "materials": [{"pbrMetallicRoughness": {"metallicFactor": 0}, "extensions": {"KHR_materials_unlit": {}}}],
+        "materials": [{**material, "alphaMode": "BLEND" if colors.shape[1] == 4 else "OPAQUE"}],
         "accessors": [
             {"bufferView": 0, **points, "min": positions.min(0).tolist(), "max": positions.max(0).tolist()},
-            {"bufferView": 1, **points},
+            {"bufferView": 1, **points, "type": f"VEC{colors.shape[1]}"},
             {"bufferView": 2, "componentType": 5125, "type": "SCALAR", "count": faces.size},
         ],
         "bufferViews": [

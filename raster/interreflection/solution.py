@@ -101,7 +101,8 @@ class Solution(Value):
     def save(self, path: FilePath) -> None:
         """Write the pieces with their light as vertex colours, to a .ply, .glb or .obj file.
 
-        Each face gives its front, or its back if only that is lit. A failure leaves an existing file as it was.
+        Each face gives its front, or its back if only that is lit. Opacity is the colours' alpha, which .obj lacks.
+        A failure leaves an existing file as it was.
         """
         write, flat, light = saving.WRITERS[saving.mesh_format(path)], self.scene._flat, self._lightmap.light
         lit = np.zeros((len(flat.faces), 2), bool)

@@ -81,6 +81,29 @@ def test_a_face_lit_only_from_behind_saves_its_back(tmp_path):
     assert frame.linear[0, 0] == pytest.approx(0.8, abs=0.02)
 
 
+@pytest.mark.parametrize("extension", [".ply", ".glb", ".obj"])
+def test_a_saved_mesh_keeps_opacity_and_leaves_out_what_is_clear(tmp_path, extension):
+    meshes = [level(0, 1), level(1, 1, opacity=0.4), level(2, 1, opacity_map=np.zeros((2, 2)))]
+    raster.radiosity(meshes, **QUICK).save(path := tmp_path / f"layers{extension}")
+    assert raster.load(path).bounds[:, 1] == pytest.approx([0, 1])
+    if extension != ".obj":
+        loaded = pytest.importorskip("trimesh").load_scene(path, process=False)
+        (mesh,) = loaded.geometry.values()
+        alpha = mesh.visual.vertex_colors / 255 if extension == ".ply" else mesh.visual.vertex_attributes["color"]
+        assert alpha[:, 3] == pytest.approx(np.where(mesh.vertices[:, 1] > 0.25, 0.4, 1))
+        assert extension == ".ply" or mesh.visual.material.alphaMode == "BLEND"
+
+
+@pytest.mark.parametrize(
+    ("mesh", "message"),
+    [(level(0, 1e40), "32-bit"), (level(0, 1e-46), "32-bit"), (level(0, 1, opacity=0), "fully transparent")],
+)
+def test_saving_refuses_to_write_a_file_that_would_show_nothing(tmp_path, mesh, message):
+    with pytest.raises(RasterError, match=message):
+        raster.radiosity(mesh, **QUICK).save(tmp_path / "a.glb")
+    assert not list(tmp_path.iterdir())
+
+
 def test_saving_refuses_another_format(solution, tmp_path):
     with pytest.raises(RasterError, match=r"\.ply, \.glb, \.obj"):
         solution.save(tmp_path / "box.png")
