@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from raster import checks
 from raster import threads as thread_pool
-from raster.errors import warn
+from raster.errors import collected_warnings
 from raster.exact import Matrix
 from raster.files import FilePath, replacing
 from raster.frame.frame import Frame, buffer_names
@@ -17,6 +17,7 @@ from raster.interreflection.subdivision import Pieces
 from raster.rasterizing import render
 from raster.rasterizing.measuring import Measurer
 from raster.raytracing.api import Options, trace, traced
+from raster.raytracing.diagnosis import warn_if_blank
 from raster.raytracing.picture import Lightmap, resolved_camera
 from raster.raytracing.world import World
 from raster.scene.camera import Camera
@@ -75,7 +76,7 @@ class Solution(Value):
         checks.no_other_options("Solution.render", [name for name in options if name not in known], known)
         cull, names = checks.choice("cull", cull, ("none", "back", "front")), buffer_names(buffers)
         camera = resolved_camera(self.scene, camera, width, height)
-        if cull not in self._drawables:
+        if first := cull not in self._drawables:
             flat = self.scene._flat
             sides = display.sides_of(flat, self._pieces, self._pieces.shown & [cull != "front", cull != "back"])
             mesh = display.drawable(flat, self._pieces, self._lightmap.light, sides)
@@ -83,8 +84,9 @@ class Solution(Value):
         frame = render(self._drawables[cull], camera, shading="unlit", cull="back", threads=threads, **options)
         frame._measure = Measurer(self.scene._flat, camera, cull, thread_pool.count(threads))
         frame._compute(names)
-        if not frame.color.max() and frame.alpha.any():
-            warn("nothing is visible: no light reaches the surfaces in view; a closed room needs a source inside it")
+        # Telling black surfaces from a black background takes another pass, which most views can do without.
+        if (first or not frame.color.max()) and not frame.color.all():
+            self._warn_if_dark(self._drawables[cull], camera, thread_pool.count(threads))
         return frame
 
     def trace(self, camera: Camera | None = None, **options: Any) -> Frame:
@@ -115,6 +117,20 @@ class Solution(Value):
         arrays = display.baked(world, self._pieces, light, sides)
         with replacing(path) as file:
             write(file, *arrays)
+
+    def _warn_if_dark(self, drawable: Scene, camera: Camera, threads: int) -> None:
+        with collected_warnings():  # an empty view has had its warning
+            bare = render(
+                drawable._replace(background=(0.0, 0.0, 0.0)),
+                camera,
+                shading="unlit",
+                cull="back",
+                samples=1,
+                buffers=["linear", "alpha"],
+                threads=threads,
+            )
+        if bare.alpha.any():
+            warn_if_blank(self.scene, World(self.scene, self._rotation, threads), np.dstack([bare.linear, bare.alpha]))
 
     @derived
     def _drawables(self) -> dict[str, Scene]:

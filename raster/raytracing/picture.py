@@ -9,16 +9,17 @@ from numpy.typing import NDArray
 from raster import checks
 from raster._native import tracer
 from raster._native.isa import kernels
-from raster.errors import RasterError, warn
+from raster.errors import RasterError
 from raster.frame.canvas import Canvas, frame_size
 from raster.frame.frame import Frame
 from raster.rasterizing.measuring import Measurer
 from raster.rasterizing.passes import CULLS, rasterizer_for
 from raster.rasterizing.view import view_of
+from raster.raytracing.diagnosis import warn_if_blank
 from raster.raytracing.progress import Report
 from raster.raytracing.rooms import default_camera
 from raster.raytracing.view import View
-from raster.raytracing.world import World, sharpness
+from raster.raytracing.world import World
 from raster.scene.camera import Camera
 from raster.scene.flat import FlatScene
 from raster.scene.scene import Scene
@@ -66,22 +67,9 @@ def traced_frame(scene: Scene, world: World, camera: Camera, plan: Plan, encodin
     linear = Canvas(camera.size, scene.background, encoding, ["linear", "alpha"])
     kernels.resolve(encoded, clamped)
     kernels.resolve(linear, light)
-    if cause := _why_blank(world, linear.images()["alpha"]):
-        warn(f"nothing is visible: {cause}")
+    warn_if_blank(scene, world, light)
     measurer = Measurer(world.flat, camera, "none", plan.threads)
     return Frame(camera, encoded.images() | linear.images(), _painted, measurer, scene.background is None)
-
-
-def _why_blank(world: World, alpha: NDArray[np.float32]) -> str | None:
-    flat = world.flat
-    if not alpha.any():
-        if (world.hierarchy.places < 0).all():
-            return "the scene has no faces with any area"
-        low, high = (", ".join(f"{value:.6g}" for value in corner) for corner in (flat.low, flat.high))
-        return f"no ray meets a surface; the scene runs from ({low}) to ({high})"
-    if not (world.is_lit or flat.table.glows or sharpness(flat).any()):
-        return "the scene has no light, so every surface is black; lights=None gives a default rig"
-    return None
 
 
 def rasterizing_pays(flat: FlatScene, size: tuple[int, int], plan: Plan) -> bool:

@@ -96,6 +96,32 @@ def test_a_scene_with_no_light_is_black_and_says_so(method):
     assert not frame.linear[frame.alpha == 1].any()
 
 
+def _solved(scene):
+    return raster.radiosity(scene, patches=64, samples=16, refinements=0)
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda scene, camera: raster.trace(scene, camera, width=32),
+        lambda scene, camera: raster.trace(scene, camera, width=32, method="path", samples=4),
+        lambda scene, camera: _solved(scene).render(camera, width=32),
+        lambda scene, camera: _solved(scene).trace(camera, width=32),
+    ],
+    ids=["whitted", "path", "radiosity", "two-way"],
+)
+def test_black_surfaces_are_explained(draw):
+    with pytest.warns(raster.RasterWarning, match="take the place of the default rig"):
+        draw(Scene([level(0, 2), ball((0, 1, 0)), level(0.1, 0.01, emission=0.05)]), None)
+    with pytest.warns(raster.RasterWarning, match="no light reaches"):
+        draw(Scene(level(0, 1), lights=[raster.PointLight((0, -1, 0))]), None)
+    with pytest.warns(raster.RasterWarning, match="needs a source inside"):
+        room = Scene(box((-1, -1, -1), (1, 1, 1), inward=True), lights=[raster.DirectionalLight((1, 2, 3))])
+        draw(room, Camera.look_at((0, 0, 0), (0, 0, -1)))
+    with pytest.warns(raster.RasterWarning, match="fully transparent"):
+        draw(Scene(ball(opacity=0)), None)
+
+
 @METHODS
 @pytest.mark.filterwarnings("ignore::raster.RasterWarning")
 def test_wild_scenes_give_finite_pixels(method):

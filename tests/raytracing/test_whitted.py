@@ -152,6 +152,7 @@ def test_layers_blend_once_even_on_their_edges_and_over_a_coplanar_wall():
     ("material", "share"),
     [({}, 0), ({"opacity": 0.4}, 1), ({"opacity": 0.5}, 0), ({"transmission": 0.5}, 0.48)],
 )
+@pytest.mark.filterwarnings("ignore:nothing is visible")
 def test_what_a_shadow_ray_passes(material, share):
     scene = Scene([level(0, 1, diffuse=1), level(9, 1, **material)], lights=[DirectionalLight((0, 1, 0))])
     assert raster.trace(scene, from_above(), width=1, height=1).linear[0, 0] == pytest.approx(share, abs=1e-6)
@@ -167,6 +168,7 @@ def test_an_emissive_face_lights_by_its_form_factor(method, x, factor):
         assert frame.linear[0, 0] == pytest.approx(1.5 * factor, rel=2e-3)
 
 
+@pytest.mark.filterwarnings("ignore:nothing is visible")
 def test_an_emissive_face_is_dark_from_behind():
     scene = Scene([level(0, 3), level(1, 3, emission=3)])
     assert (
