@@ -3,7 +3,7 @@
 # A helper lives in `serve`, without the interpreter lock, so it can start while its caller still holds that lock.
 # Waking a sleeping core takes as long as a small frame, so a helper stays awake for a moment after each call.
 
-from workers cimport atomic_add, atomic_read
+from workers cimport atomic_add, atomic_read, atomic_write
 
 
 cdef extern from "system.h" nogil:
@@ -19,6 +19,8 @@ cdef extern from "system.h" nogil:
     int pthread_cond_signal(pthread_cond_t* condition)
     int sched_yield()
     double seconds_now()
+    int current_core()
+    void move_off_core(int core)
 
 cdef enum:
     AWAKE_MICROSECONDS = 500
@@ -38,6 +40,7 @@ cdef struct Pool:
     Call* calls  # those that still want helpers
     int open_calls  # how many, to be watched without the mutex
     int awake
+    int caller_core  # of the latest caller
 
 
 cdef inline void open_pool(Pool* pool) noexcept nogil:
@@ -47,6 +50,7 @@ cdef inline void open_pool(Pool* pool) noexcept nogil:
 
 cdef inline void wake(Pool* pool, int helpers) noexcept nogil:
     cdef int _i
+    atomic_write(&pool.caller_core, current_core())
     for _i in range(helpers - atomic_read(&pool.awake)):
         pthread_cond_signal(&pool.news)
 
@@ -85,6 +89,7 @@ cdef inline void serve(Pool* pool) noexcept nogil:
     cdef int slot
     atomic_add(&pool.awake, 1)
     while True:
+        move_off_core(atomic_read(&pool.caller_core))
         bedtime = seconds_now() + 1e-6 * AWAKE_MICROSECONDS
         while not atomic_read(&pool.open_calls) and seconds_now() < bedtime:
             sched_yield()

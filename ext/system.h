@@ -24,6 +24,25 @@ static inline void prefer_huge_pages(void *data, size_t size) {
 #endif
 }
 
+static inline int current_core(void) {
+#ifdef __linux__
+    return sched_getcpu();
+#else
+    return -1;
+#endif
+}
+
+/* Linux often wakes a thread on its waker's core, and can leave the two sharing it for a second while another idles. */
+static inline void move_off_core(int core) {
+#ifdef __linux__
+    cpu_set_t allowed, others;
+    if (core < 0 || core != sched_getcpu() || sched_getaffinity(0, sizeof allowed, &allowed)) return;
+    others = allowed;
+    CPU_CLR(core, &others);
+    if (!sched_setaffinity(0, sizeof others, &others)) sched_setaffinity(0, sizeof allowed, &allowed);
+#endif
+}
+
 static inline int cpu_has_avx2(void) {
 #ifdef __x86_64__
     return __builtin_cpu_supports("avx2") != 0;

@@ -9,7 +9,7 @@ import threading
 from cpython.exc cimport PyErr_CheckSignals
 from posix.unistd cimport usleep
 
-from pool cimport Call, Pool, open_pool, post, sched_yield, seconds_now, serve, wake, withdraw
+from pool cimport Call, Pool, current_core, open_pool, post, sched_yield, seconds_now, serve, wake, withdraw
 from workers cimport DONE, OUT_OF_MEMORY, STOPPED, Task, Worker, atomic_add, atomic_read, atomic_write
 
 
@@ -85,6 +85,7 @@ cdef class Helpers:
             serve(&self.pool)
 
     cdef int hire(self, int count) except -1:
+        self.pool.caller_core = current_core()
         try:
             while self.count < count:
                 threading.Thread(target=self.serve, name="raster", daemon=True).start()

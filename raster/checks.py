@@ -85,11 +85,12 @@ def finite(name: str, array: NDArray[Any], largest: float = limits.COORDINATE) -
 
 def vector(name: str, value: Any) -> Vector:
     """Three finite numbers, from shape (3,), (3,1) or (1,3)."""
-    array = numeric(name, value)
-    if array.size == 3:
-        x, y, z = map(float, array.ravel().tolist())
+    plain = type(value) is tuple and {*map(type, value)} <= {int, float}  # NumPy would take most of a camera's time
+    parts = value if plain else numeric(name, value).ravel().tolist()
+    if len(parts) == 3:
+        x, y, z = parts
         if abs(x) <= limits.COORDINATE and abs(y) <= limits.COORDINATE and abs(z) <= limits.COORDINATE:
-            return x, y, z
+            return float(x), float(y), float(z)
     raise RasterError(f"{name} must be three finite numbers within ±{limits.COORDINATE:g}, not {shown(value)}")
 
 

@@ -18,6 +18,8 @@ NEAR_SHARE = 1e-6  # of the depth of the scene's far side
 
 Lens = tuple[float, float, float, float, float]  # fx, skew, cx, fy, cy in pixels, whose centres are at +½
 
+_UNSET = {"perspective": True, "_half_height": 0.0} | dict.fromkeys(["size", "_eye", "_lens", "_target", "_distance"])
+
 
 class Camera(Value):
     """A point of view, made by one of the class methods.
@@ -43,17 +45,15 @@ class Camera(Value):
 
     @classmethod
     def _make(cls, near: float | None, far: float | None, **fields: object) -> Self:
-        camera = object.__new__(cls)
-        camera._set(perspective=True, size=None, _eye=None, _lens=None, _half_height=0.0, _target=None, _distance=None)
-        camera._set(**fields)
-        check = checks.positive if camera.perspective else checks.number
-        near, far = (
-            None if near is None else check("near", near),
-            None if far is None or (isinstance(far, float) and far == math.inf) else check("far", far),
-        )
+        check = checks.positive if fields.get("perspective", True) else checks.number
+        if near is not None:
+            near = check("near", near)
+        if far is not None:
+            far = None if isinstance(far, float) and far == math.inf else check("far", far)
         if near is not None and far is not None and far <= near:
             raise RasterError(f"far ({far:g}) must be beyond near ({near:g})")
-        camera._set(near=near, far=far)
+        camera = object.__new__(cls)
+        camera.__dict__.update(_UNSET, near=near, far=far, **fields)
         return camera
 
     @classmethod
