@@ -4,82 +4,92 @@
 # Chunks are read back in order, so a band sees its faces in the scene's order whichever thread binned them.
 
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from boxes cimport LOOK_AHEAD, Box, Triangles, load_triangles, misses_every_sample, polygon_box, prefetch_corners
 from buffers cimport reserve
 from occlusion cimport reach_of
-from pipeline cimport BAND_ROWS, BINS, CULL_BACK, CULL_FRONT, LAYER_BIN, Chunk, Pass, Scratch
+from pipeline cimport BAND_BITS, BINS, CULL_BACK, CULL_NONE, LAYER_BIN, Chunk, Pass, Scratch
 from scene_view cimport MIRRORED, material_of
-from vector cimport LANES, first_bit, groups_in, ieq, ilt, isplat, istore, lane_bits, vi
+from vector cimport (
+    LANES, first_bit, groups_in, ieq, iload, ilt, isplat, istore, lane_bits, lane_numbers, shift_left, vi,
+)
 from vertex cimport Polygon, face_polygon
 from workers cimport DONE, OUT_OF_MEMORY
 
 
 cdef struct Survivor:
-    uint16_t face, first_bin, last_bin, clockwise
+    uint16_t face, clockwise, first_bin, last_bin
+
+
+cdef inline int box_large_faces(
+    const Pass* job, const int32_t* faces, int lanes, vi* top, vi* bottom, vi* clockwise
+) noexcept nogil:
+    """Put right the lanes that have a bit in `lanes`, and return the bits of those that cannot show."""
+    cdef Polygon polygon
+    cdef Box box
+    cdef int i, unseen = lanes
+    while lanes:
+        i = first_bit(lanes)
+        lanes &= lanes - 1
+        if face_polygon(job, faces[i], &polygon):
+            box = polygon_box(job, &polygon)
+            (<int32_t*> top)[i], (<int32_t*> bottom)[i] = box.top, box.bottom
+            (<int32_t*> clockwise)[i] = polygon.clockwise
+            unseen ^= (box.left <= box.right and box.top <= box.bottom) << i
+    return unseen
 
 
 cdef inline int find_survivors(const Pass* job, int start, int count, Survivor* out) noexcept nogil:
     cdef int32_t faces[LANES]
-    cdef int32_t tops[LANES]
-    cdef int32_t bottoms[LANES]
-    cdef int32_t clockwise[LANES]
+    cdef int32_t flags[LANES]
+    cdef int32_t halves[2][LANES]
+    cdef vi large[3]
     cdef Triangles t
-    cdef Polygon polygon
-    cdef Box box
-    cdef vi dead
-    cdef int group, i, alive, large, found = 0, last = start + count - 1
+    cdef vi dead, top, bottom, clockwise, back, culled = isplat(-1 if job.cull == CULL_NONE else job.cull == CULL_BACK)
+    cdef int group, i, alive, found = 0, last = start + count - 1
     for group in range(groups_in(count)):
         for i in range(LANES):
             faces[i] = min(start + group * LANES + i, last)
+            flags[i] = job.scene.face_flags[faces[i]]
             if job.vast:
                 prefetch_corners(job, min(faces[i] + LOOK_AHEAD, last))
         load_triangles(job, faces, &t)
-        dead = t.hopeless | (t.small & ieq(t.area, isplat(0)))
+        dead = t.hopeless | (t.small & ieq(t.area, isplat(0))) | ilt(isplat(count - 1 - group * LANES), lane_numbers())
         if job.samples == 1 and job.dense:
             dead = dead | misses_every_sample(&t)
         istore(job.reach + start + group * LANES, reach_of(&t))
-        alive = lane_bits(~dead) & ((1 << min(<int> LANES, count - group * LANES)) - 1)
-        large = alive & ~lane_bits(t.small)
-        istore(tops, t.top)
-        istore(bottoms, t.bottom)
-        istore(clockwise, ilt(isplat(0), t.area) & 1)
-        while large:
-            i = first_bit(large)
-            large &= large - 1
-            alive ^= 1 << i
-            if face_polygon(job, faces[i], &polygon):
-                box = polygon_box(job, &polygon)
-                tops[i], bottoms[i], clockwise[i] = box.top, box.bottom, polygon.clockwise
-                alive |= (box.left <= box.right and box.top <= box.bottom) << i
+        top, bottom, clockwise, alive = t.top, t.bottom, -ilt(isplat(0), t.area), -1
+        if lane_bits(~(dead | t.small)):
+            large[0], large[1], large[2] = top, bottom, clockwise
+            alive = ~box_large_faces(job, faces, lane_bits(~(dead | t.small)), large, large + 1, large + 2)
+            top, bottom, clockwise = large[0], large[1], large[2]
+        back = clockwise ^ (iload(flags) & <int> MIRRORED)  # which is also the number of its kind of bin
+        alive &= lane_bits(~(dead | ieq(back, culled)))
+        istore(halves[0], (lane_numbers() + group * LANES) | shift_left(clockwise, 16))
+        istore(
+            halves[1],
+            ((top >> <int> BAND_BITS) | shift_left(bottom >> <int> BAND_BITS, 16)) * <int> BINS + (-back & 0x10001),
+        )
         for i in range(LANES):  # written whether alive or not, since a branch here would be unpredictable
-            out[found].face = group * LANES + i
-            out[found].first_bin = BINS * (<uint32_t> tops[i] // BAND_ROWS)
-            out[found].last_bin = BINS * (<uint32_t> bottoms[i] // BAND_ROWS)
-            out[found].clockwise = clockwise[i]
+            memcpy(&out[found].face, &halves[0][i], 4)
+            memcpy(&out[found].first_bin, &halves[1][i], 4)
             found += alive >> i & 1
     return found
 
 
-cdef inline int select_survivors(const Pass* job, int start, Survivor* survivors, int count) noexcept nogil:
-    """Cull, and choose each face's kind of bin. Returns how many are left."""
-    cdef const uint8_t* flags = job.scene.face_flags
-    cdef const uint8_t* left_out = job.left_out
+cdef inline int sort_out_survivors(const Pass* job, int start, Survivor* survivors, int count) noexcept nogil:
+    """Drop the faces that are left out, and move translucent ones to their own bins. Returns how many are left."""
     cdef Survivor one
-    cdef int i, face, back, kind, kept = 0, layered = job.layered
-    cdef int keeps = (job.cull != CULL_FRONT) | (job.cull != CULL_BACK) << 1  # bit 0 for the front, 1 for the back
+    cdef int i, step, kept = 0
     for i in range(count):
         one = survivors[i]
-        face = start + one.face
-        kind = back = one.clockwise ^ (flags[face] & MIRRORED)
-        if layered and material_of(&job.scene, face).translucent:
-            kind = LAYER_BIN
-        one.first_bin += kind
-        one.last_bin += kind
+        if job.layered and material_of(&job.scene, start + one.face).translucent:
+            step = LAYER_BIN - one.first_bin % BINS
+            one.first_bin += step
+            one.last_bin += step
         survivors[kept] = one
-        if not (left_out and left_out[face]):
-            kept += keeps >> back & 1
+        kept += not (job.left_out and job.left_out[start + one.face])
     return kept
 
 
@@ -108,7 +118,8 @@ cdef inline int bin_chunk(const Pass* job, int number, Scratch* scratch) noexcep
     if not survivors or not counts:
         return OUT_OF_MEMORY
     count = find_survivors(job, start, count, survivors)
-    count = select_survivors(job, start, survivors, count)
+    if job.layered or job.left_out:
+        count = sort_out_survivors(job, start, survivors, count)
     if job.marks:
         mark_for_lighting(job, start, survivors, count)
 
@@ -135,11 +146,16 @@ cdef inline int bin_chunk(const Pass* job, int number, Scratch* scratch) noexcep
         chunk.starts[b - first + 1] = chunk.starts[b - first] + counts[b]
         counts[b] = chunk.starts[b - first]
     cdef uint16_t* faces = chunk.faces
+    cdef int32_t first_place, last_place
     cdef Survivor one
     for i in range(count):
         one = survivors[i]
-        b = one.first_bin
-        while b <= one.last_bin:
+        # One band or two need no branch: if they are the same, both writes go to one place.
+        first_place, last_place = counts[one.first_bin], counts[one.last_bin]
+        faces[first_place] = faces[last_place] = one.face
+        counts[one.first_bin], counts[one.last_bin] = first_place + 1, last_place + 1
+        b = one.first_bin + BINS
+        while b < one.last_bin:
             faces[counts[b]] = one.face
             counts[b] += 1
             b += BINS

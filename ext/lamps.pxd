@@ -29,10 +29,10 @@ cdef inline specialised find_angles(Group* group, int count, int model, const La
 
 
 cdef inline specialised add_lamp(
-    const Pass* job, Group* group, int count, V3 color, bint shiny, bint weakened, int whole, bint plain
+    const Pass* job, Group* group, int count, V3 color, bint shiny, bint weakened, int whole, bint plain, bint first
 ) noexcept nogil:
     """`whole` is the shininess if every fragment shares a whole one. `plain` is for grey lamps and a constant W(θ)."""
-    cdef const MaterialView* first = job.scene.materials
+    cdef const MaterialView* materials = job.scene.materials
     cdef bint varied = job.scene.face_material or job.scene.mapped
     cdef vf diffuse, specular = splat(0), shininess = splat(job.scene.materials.shininess)
     cdef vf least = faintest(splat(whole))
@@ -46,14 +46,16 @@ cdef inline specialised add_lamp(
             specular = highlight(group.alignment, group.shininess if varied else shininess, lit)
         if weakened:
             diffuse, specular = diffuse * group.strength, specular * group.strength
-        if plain or job.shading.grey:
+        if first:
+            group.diffuse_sum.x, group.specular_sum.x = color.x * diffuse, color.x * specular
+        elif plain or job.shading.grey:
             group.diffuse_sum.x = group.diffuse_sum.x + color.x * diffuse
             group.specular_sum.x = group.specular_sum.x + color.x * specular
         else:
             group.diffuse_sum = plus(group.diffuse_sum, scaled(color, diffuse))
             group.specular_sum = plus(group.specular_sum, scaled(color, specular))
         if not plain and job.scene.fresnel:
-            specular = specular * fresnel_rise(group.cosine, material_row(job, group, first.specular).w)
+            specular = specular * fresnel_rise(group.cosine, material_row(job, group, materials.specular).w)
             group.fresnel_sum = plus(group.fresnel_sum, scaled(color, specular))
         group += 1
 
@@ -76,10 +78,8 @@ cdef inline void light_groups(const Pass* job, Group* groups, int count, const f
     cdef int g, k, lamps = job.shading.lamp_count, model = job.shading.model if job.scene.shiny else LAMBERT
     cdef int whole = shared_exponent(job, groups, count) if model != LAMBERT else 0
     cdef bint weakened, plain = job.shading.grey and not job.scene.fresnel
-    for g in range(count):
-        groups[g].diffuse_sum.x = groups[g].specular_sum.x = splat(0)
-        if not plain:
-            groups[g].diffuse_sum = groups[g].specular_sum = groups[g].fresnel_sum = grey(0)
+    for g in range(0 if plain and lamps else count):  # or else the first lamp sets the sums
+        groups[g].diffuse_sum = groups[g].specular_sum = groups[g].fresnel_sum = grey(0)
     for k in range(lamps):
         lamp = job.shading.lamps[k]
         distant = &lamp if lamp.kind == DIRECTIONAL else NULL
@@ -97,6 +97,6 @@ cdef inline void light_groups(const Pass* job, Group* groups, int count, const f
         else:
             find_angles(groups, count, PHONG if model == PHONG else LAMBERT, distant)
         if plain and whole and not weakened:
-            add_lamp(job, groups, count, splat3(lamp.color), True, False, whole, True)
+            add_lamp(job, groups, count, splat3(lamp.color), True, False, whole, True, k == 0)
         else:
-            add_lamp(job, groups, count, splat3(lamp.color), model != LAMBERT, weakened, whole, False)
+            add_lamp(job, groups, count, splat3(lamp.color), model != LAMBERT, weakened, whole, False, plain and k == 0)

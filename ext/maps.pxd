@@ -125,22 +125,24 @@ cdef inline void apply_maps(const Pass* job, const Record* records, const Batch*
     queue.face, queue.count = -1, 0
     for g in range(batch.count):
         group = batch.groups + g
-        group.tint = group.gloss = group.glow = grey(1)
-        for i in range(LANES):
+        group.tint = grey(1)
+        if job.scene.glossed:
+            group.gloss = group.glow = grey(1)
+        number = -1
+        for i in range(1 if batch.spans else LANES):
             face = (<const int32_t*> &group.tag)[i] >> TAG_BITS
             numbers[i] = job.scene.face_material[face] if job.scene.face_material else 0
             if not job.scene.materials[numbers[i]].mapped or job.scene.face_flags[face] & UNMAPPED:
                 numbers[i] = -1
-        number = numbers[0]
-        for i in range(1, LANES):
             number = max(number, numbers[i])
         if number < 0:
             continue
         if batch.spans:
             find_footprints(job, records, group, True, &at)
+            waiting = isplat(number)
         else:
             find_footprints(job, records, group, False, &at)
-        waiting = iload(numbers)
+            waiting = iload(numbers)
         while number >= 0:  # each material in the group, for its own lanes
             maps, lanes = <const TextureView**> &job.scene.materials[number].diffuse_map, ieq(waiting, isplat(number))
             for slot in range(SLOTS):  # in the order of MaterialView's fields

@@ -20,7 +20,8 @@ cdef enum:
     SUBPIXEL = 256  # vertices snap to 1/256 pixel
     GUARD = 65536  # pixels. Snapped coordinates take 25 bits and a sign, and edge functions 52: exact in int64.
     SMALL = 32 * SUBPIXEL  # a triangle no wider or taller has edge functions under 2²⁸: exact in int32
-    BAND_ROWS = 16
+    BAND_BITS = 4
+    BAND_ROWS = 1 << BAND_BITS
     MAX_SAMPLES = 8
     MAX_CORNERS = 12  # a triangle cut by six planes has nine; rounding is given room
     MAX_CHUNK = 65536  # faces binned together, numbered in a uint16

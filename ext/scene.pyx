@@ -83,7 +83,8 @@ cdef class SceneData:
         self.view.translucent |= material.translucent
         self.view.fresnel |= material.fresnel != 0
         self.view.shiny |= material.fresnel != 0 or any(fields["specular"])
-        self.view.bumpy |= material.normal_map != NULL
+        self.view.emits |= any(fields["emission"])
+        self.view.glossed |= material.specular_map != NULL or material.emission_map != NULL
         return 0
 
     cdef const TextureView* read_texture(self, dict fields) except? NULL:

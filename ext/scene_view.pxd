@@ -66,7 +66,8 @@ cdef struct SceneView:
     const int32_t* face_material  # (F,), or NULL if all are 0
     const uint8_t* face_flags  # (F,)
     const MaterialView* materials
-    bint mapped, translucent, fresnel, shiny, bumpy  # whether any material is
+    bint mapped, translucent, fresnel, shiny, emits  # whether any material is, or does
+    bint glossed  # whether any has a specular or an emission map
 
 
 cdef inline const SceneView* scene_view(object scene_data) except NULL:

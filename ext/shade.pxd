@@ -119,6 +119,7 @@ cdef inline specialised combine(
     cdef V3 parts[2]
     cdef int g, mode = PHONG_SHADING if simple else job.shading.mode
     cdef bint one_channel = job.shading.grey, uniform = batch.spans != NULL
+    cdef bint emits = job.scene.emits
     cdef vf rising
     find_reflectance(job, group, &r)
     for g in range(batch.count):
@@ -141,8 +142,10 @@ cdef inline specialised combine(
         if not simple and job.scene.colors and mode != GOURAUD:  # Gouraud has lit them at the vertices
             body = times(body, blend(group, uniform, &colors, True))
         if not simple and job.scene.mapped:
-            body, shine, emission = times(body, group.tint), times(shine, group.gloss), times(emission, group.glow)
-        group.color = plus(plus(body, shine), emission)
+            body = times(body, group.tint)
+            if job.scene.glossed:
+                shine, emission = times(shine, group.gloss), times(emission, group.glow)
+        group.color = plus(plus(body, shine), emission) if emits else plus(body, shine)
         group += 1
 
 
