@@ -7,6 +7,7 @@
 
 import resource
 import sys
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from time import perf_counter
@@ -16,11 +17,11 @@ from workloads import HD, ring
 
 import raster
 
-Job = tuple[list[tuple[np.ndarray, np.ndarray, raster.Material | None]], tuple[int, int]]
+Job = tuple[Callable[[], object], tuple[int, int]]  # what makes the meshes from ready arrays, and the size
 
 
 def smooth(triangles: int, size: tuple[int, int] = HD) -> Job:
-    return [(*ring(triangles), None)], size
+    return partial(raster.Mesh, *ring(triangles)), size
 
 
 def materials(count: int) -> Job:
@@ -30,19 +31,26 @@ def materials(count: int) -> Job:
         used, local = np.unique(part, return_inverse=True)
         material = raster.Material(diffuse=number / count, specular=0.2, shininess=10 + number % 50)
         parts.append((vertices[used], local.reshape(-1, 3), material))
-    return parts, HD
+    return lambda: [raster.Mesh(points, corners, material=material) for points, corners, material in parts], HD
+
+
+def instances(count: int) -> Job:
+    matrices = np.tile(np.eye(4), (count, 1, 1))
+    matrices[:, :3, :3] /= count**0.5
+    matrices[:, :3, 3] = np.random.default_rng(0).uniform(-0.8, 0.8, (count, 3))
+    return lambda: list(map(raster.Mesh(*ring(200)).transformed, matrices)), HD
 
 
 def fan(count: int) -> Job:
     turn = np.arange(count) * 2 * np.pi / count
     rim = np.c_[np.cos(turn), np.sin(turn), np.zeros(count)]
     faces = np.c_[np.full(count, count), np.arange(count), np.roll(np.arange(count), -1)]
-    return [(np.vstack([rim, (0, 0, 1)]), faces, None)], HD
+    return partial(raster.Mesh, np.vstack([rim, (0, 0, 1)]), faces), HD
 
 
 def soup(corners: np.ndarray, opacity: float = 1) -> Job:
     faces = np.arange(corners.size // 3).reshape(-1, 3)
-    return [(corners.reshape(-1, 3), faces, raster.Material(opacity=opacity))], HD
+    return partial(raster.Mesh, corners.reshape(-1, 3), faces, material=raster.Material(opacity=opacity)), HD
 
 
 def slivers(count: int) -> Job:
@@ -62,6 +70,8 @@ JOBS = {
     "70,000 triangles, 8K": partial(smooth, 70_000, (7680, 4320)),
     "100 materials": partial(materials, 100),
     "1,000 materials": partial(materials, 1000),
+    "1,000 instances of 200 triangles": partial(instances, 1000),
+    "10,000 instances of 200 triangles": partial(instances, 10_000),
     "10,000 faces at one vertex": partial(fan, 10_000),
     "100,000 faces at one vertex": partial(fan, 100_000),
     "100,000 full-height slivers": partial(slivers, 100_000),
@@ -74,10 +84,10 @@ JOBS = {
 
 
 def row(name: str) -> str:
-    parts, (width, height) = JOBS[name]()
+    make, (width, height) = JOBS[name]()
     marks = [perf_counter()]
-    scene = raster.Scene([raster.Mesh(vertices, faces, material=material) for vertices, faces, material in parts])
-    del parts
+    scene = raster.Scene(make())
+    del make
     for azimuth in 1, 2:
         raster.render(
             scene, raster.Camera.orbit(azimuth, 0, target=(0, 0, 0), distance=3.7), width=width, height=height

@@ -11,43 +11,46 @@ from buffers cimport reserve
 from occlusion cimport reach_of
 from pipeline cimport BAND_BITS, BINS, CULL_BACK, CULL_NONE, LAYER_BIN, Chunk, Pass, Scratch
 from scene_view cimport MIRRORED, material_of
-from vector cimport (
-    LANES, first_bit, groups_in, ieq, iload, ilt, isplat, istore, lane_bits, lane_numbers, shift_left, vi,
-)
+from vector cimport LANES, groups_in, ichoose, ieq, iload, ilt, isplat, istore, shift_left, vi
 from vertex cimport Polygon, face_polygon
 from workers cimport DONE, OUT_OF_MEMORY
+
+
+cdef enum:
+    JUDGED = 256  # faces at a time
+    UNSEEN = -1  # all ones, like a mask
+    LARGE = -2
 
 
 cdef struct Survivor:
     uint16_t face, clockwise, first_bin, last_bin
 
 
-cdef inline int box_large_faces(
-    const Pass* job, const int32_t* faces, int lanes, vi* top, vi* bottom, vi* clockwise
-) noexcept nogil:
-    """Put right the lanes that have a bit in `lanes`, and return the bits of those that cannot show."""
+cdef inline int culled_side(const Pass* job) noexcept nogil:
+    """1 for the back, 0 for the front, and −1 for neither."""
+    return -1 if job.cull == CULL_NONE else job.cull == CULL_BACK
+
+
+cdef inline void bin_large_face(const Pass* job, int face, int32_t* side, int32_t* bins) noexcept nogil:
+    """`judge_faces` for one that is large or clipped."""
     cdef Polygon polygon
-    cdef Box box
-    cdef int i, unseen = lanes
-    while lanes:
-        i = first_bit(lanes)
-        lanes &= lanes - 1
-        if face_polygon(job, faces[i], &polygon):
-            box = polygon_box(job, &polygon)
-            (<int32_t*> top)[i], (<int32_t*> bottom)[i] = box.top, box.bottom
-            (<int32_t*> clockwise)[i] = polygon.clockwise
-            unseen ^= (box.left <= box.right and box.top <= box.bottom) << i
-    return unseen
+    bins[0] = UNSEEN
+    if not face_polygon(job, face, &polygon):
+        return
+    cdef Box box = polygon_box(job, &polygon)
+    cdef int back = polygon.clockwise ^ (job.scene.face_flags[face] & MIRRORED)
+    if box.left <= box.right and box.top <= box.bottom and back != culled_side(job):
+        side[0] = polygon.clockwise
+        bins[0] = (box.top >> BAND_BITS | (box.bottom >> BAND_BITS) << 16) * BINS + back * 0x10001
 
 
-cdef inline int find_survivors(const Pass* job, int start, int count, Survivor* out) noexcept nogil:
+cdef inline void judge_faces(const Pass* job, int start, int count, int32_t* sides, int32_t* bins) noexcept nogil:
+    """For each face: whether it is clockwise; and its first and last bins in two halves, or UNSEEN, or LARGE."""
     cdef int32_t faces[LANES]
     cdef int32_t flags[LANES]
-    cdef int32_t halves[2][LANES]
-    cdef vi large[3]
     cdef Triangles t
-    cdef vi dead, top, bottom, clockwise, back, culled = isplat(-1 if job.cull == CULL_NONE else job.cull == CULL_BACK)
-    cdef int group, i, alive, found = 0, last = start + count - 1
+    cdef vi dead, clockwise, back, bands, culled = isplat(culled_side(job))
+    cdef int group, i, last = job.scene.face_count - 1
     for group in range(groups_in(count)):
         for i in range(LANES):
             faces[i] = min(start + group * LANES + i, last)
@@ -55,26 +58,33 @@ cdef inline int find_survivors(const Pass* job, int start, int count, Survivor* 
             if job.vast:
                 prefetch_corners(job, min(faces[i] + LOOK_AHEAD, last))
         load_triangles(job, faces, &t)
-        dead = t.hopeless | (t.small & ieq(t.area, isplat(0))) | ilt(isplat(count - 1 - group * LANES), lane_numbers())
+        istore(job.reach + start + group * LANES, reach_of(&t))
+        clockwise = -ilt(isplat(0), t.area)
+        back = clockwise ^ (iload(flags) & <int> MIRRORED)  # which is also the number of its kind of bin
+        dead = ieq(t.area, isplat(0)) | ieq(back, culled)
         if job.samples == 1 and job.dense:
             dead = dead | misses_every_sample(&t)
-        istore(job.reach + start + group * LANES, reach_of(&t))
-        top, bottom, clockwise, alive = t.top, t.bottom, -ilt(isplat(0), t.area), -1
-        if lane_bits(~(dead | t.small)):
-            large[0], large[1], large[2] = top, bottom, clockwise
-            alive = ~box_large_faces(job, faces, lane_bits(~(dead | t.small)), large, large + 1, large + 2)
-            top, bottom, clockwise = large[0], large[1], large[2]
-        back = clockwise ^ (iload(flags) & <int> MIRRORED)  # which is also the number of its kind of bin
-        alive &= lane_bits(~(dead | ieq(back, culled)))
-        istore(halves[0], (lane_numbers() + group * LANES) | shift_left(clockwise, 16))
-        istore(
-            halves[1],
-            ((top >> <int> BAND_BITS) | shift_left(bottom >> <int> BAND_BITS, 16)) * <int> BINS + (-back & 0x10001),
-        )
-        for i in range(LANES):  # written whether alive or not, since a branch here would be unpredictable
-            memcpy(&out[found].face, &halves[0][i], 4)
-            memcpy(&out[found].first_bin, &halves[1][i], 4)
-            found += alive >> i & 1
+        bands = (t.top >> <int> BAND_BITS) | shift_left(t.bottom >> <int> BAND_BITS, 16)
+        bands = ichoose(t.small, (bands * <int> BINS + (-back & 0x10001)) | dead, isplat(LARGE))
+        istore(bins + group * LANES, bands | t.hopeless)
+        istore(sides + group * LANES, clockwise)
+
+
+cdef inline int find_survivors(const Pass* job, int start, int count, Survivor* out) noexcept nogil:
+    cdef int32_t sides[JUDGED]
+    cdef int32_t bins[JUDGED]
+    cdef int i, size, done = 0, found = 0
+    while done < count:
+        size = min(count - done, <int> JUDGED)
+        judge_faces(job, start + done, size, sides, bins)
+        for i in range(size):
+            if bins[i] == LARGE:
+                bin_large_face(job, start + done + i, sides + i, bins + i)
+            # Written whether it survives or not, since a branch here would be unpredictable.
+            out[found].face, out[found].clockwise = done + i, sides[i]
+            memcpy(&out[found].first_bin, bins + i, 4)
+            found += bins[i] != UNSEEN
+        done += size
     return found
 
 

@@ -181,7 +181,7 @@ cdef inline specialised paint_rows(Pass* job, const Band* band, int samples, int
                     return
             start = x
         put_background(&job.canvas, start, groups_in(job.view.width) * LANES, y)
-        if job.shading.lamp_count > 8 and interrupted(band.worker):  # fewer cannot make a band take long
+        if (job.shading.lamp_count > 8 or job.shading.shadows) and interrupted(band.worker):  # else a band is quick
             return
     status[0] = write_spans(job, band, &solid) or write_mixed(job, band, &mixed)
     if drawn:

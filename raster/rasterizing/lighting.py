@@ -44,7 +44,8 @@ class Lighting(NamedTuple):
         in_parts = self.shadows or scene.native.mapped or (flat and scene.colors is not None)
         rasterizer.mark(points.total, points.corners, 2 * (1 + self.shadows * len(self.lamps)) if in_parts else 1)
 
-        chunks = 1 if points.total <= ONE_THREAD else -(-points.total // (CHUNK * threads)) * threads
+        size = CHUNK // (1 + len(self.lamps) // 64)  # Ctrl-C waits for a helper's chunk
+        chunks = 1 if points.total <= ONE_THREAD else -(-points.total // (size * threads)) * threads
 
         def light_chunk(number: int) -> None:
             start, end = points.total * number // chunks, points.total * (number + 1) // chunks
