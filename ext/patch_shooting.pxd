@@ -39,8 +39,27 @@ cdef struct Landing:  # raster.interreflection.transport.LANDING
     float power[3]
 
 
+cdef struct Crossings:
+    # Rays from the eye keep their radiance through glass, so light within it is counted as radiance / n². To agree
+    # with them, power that ends in another medium than it began in is scaled by (left / entered)².
+    bint counted  # not for a lamp, whose light the other methods pass through glass at its own scale
+    float entered, left  # products of indices of refraction
+
+
+cdef inline void note_crossing(Tracer* tracer, Crossings* crossings, const Surface* at, const Ray* ray) noexcept nogil:
+    """`ray` is the mirror or refracted ray that leaves `at`."""
+    if not crossings.counted or dot4(ray.direction, at.facing) >= 0:
+        return
+    cdef Surface back = at[0]
+    back.facing, back.hit.rank = -at.facing, at.hit.rank | BACK
+    if at.hit.rank >= BACK:
+        crossings.left *= at.material.ior
+    elif is_exposed(tracer, &back):  # a face with a reversed twin has air on both sides
+        crossings.entered *= at.material.ior
+
+
 cdef inline void land(
-    Tracer* tracer, const Volley* volley, int index, Ray* ray, Hit* hit, f4 power, Landing* landing
+    Tracer* tracer, const Volley* volley, int index, Ray* ray, Hit* hit, f4 power, Crossings crossings, Landing* landing
 ) noexcept nogil:
     """Follow a ray from its first hit. A mirror passes it on as often as it reflects, and else keeps it."""
     cdef const World* world = tracer.world
@@ -48,7 +67,7 @@ cdef inline void land(
     cdef f4 chances = splat4(0)
     cdef Surface at
     cdef Lobes lobes
-    cdef float onward
+    cdef float onward, ratio
     cdef int depth, k
     landing.rank = -1
     for depth in range(BOUNCES):
@@ -65,11 +84,14 @@ cdef inline void land(
             onward = lesser(largest(lobes.mirror + lobes.glass), <float> 1 - largest(lobes.diffuse) * <float> 0.5)
             if lane4(chances, 0) < onward:
                 power = scale4(power * scatter_sharply(&at, &lobes, lane4(chances, 1), ray), <float> 1 / onward)
+                note_crossing(tracer, &crossings, &at, ray)
                 nearest_hit(tracer, ray, hit)
                 continue
             power = scale4(power, <float> 1 / (<float> 1 - onward))
         if material.translucent:  # it stops only that share of the rays that reach it
             power = scale4(power, <float> 1 / opacity_at(world.scene, material, hit))
+        ratio = crossings.left / crossings.entered
+        power = scale4(power, ratio * ratio)
         if total(power) < 1e35:
             landing.rank, landing.b1, landing.b2 = hit.rank, hit.b1, hit.b2
             for k in range(3):
@@ -100,7 +122,7 @@ cdef inline void shoot_from_patches(
     traverse_flight(tracer, walks, rays, hits, first_rays(count), False)
     for i in range(count):
         u = triple(volley.weights + 3 * <Py_ssize_t> shooters[i])
-        land(tracer, volley, first + i, &rays[i], &hits[i], u, landings + i)
+        land(tracer, volley, first + i, &rays[i], &hits[i], u, Crossings(True, 1, 1), landings + i)
 
 
 cdef inline void shoot_from_source(Tracer* tracer, const Volley* volley, int index, Landing* landing) noexcept nogil:
@@ -136,5 +158,7 @@ cdef inline void shoot_from_source(Tracer* tracer, const Volley* volley, int ind
     cdef Ray ray
     cdef Hit hit
     power *= scatter_sharply(&at, &lobes, lane4(sobol(world.sobol, index, volley.seed), 0), &ray)
+    cdef Crossings crossings = Crossings(source >= world.lamp_count, 1, 1)
+    note_crossing(tracer, &crossings, &at, &ray)
     nearest_hit(tracer, &ray, &hit)
-    land(tracer, volley, index, &ray, &hit, power, landing)
+    land(tracer, volley, index, &ray, &hit, power, crossings, landing)

@@ -137,6 +137,28 @@ def test_the_two_way_picture_has_the_caustic_and_the_path_tracers_means():
     )
 
 
+GLASS = {"diffuse": 0, "transmission": 1}
+PANEL = level(2, 1, up=False, emission=3, diffuse=0)
+
+
+@pytest.mark.parametrize(
+    "meshes",
+    [
+        [ball((0, 1, 0), 0.2, emission=20, diffuse=0), ball((0, 1, 0), 0.4, **GLASS)],
+        [PANEL, *box((-2.1, -0.1, -2.1), (2.1, 1, 2.1), **GLASS)],
+        [PANEL, level(1, 3, **GLASS)],
+        [PANEL, level(1, 3, **GLASS), level(1, 3, up=False, **GLASS)],
+    ],
+    ids=["a source in glass", "a floor in glass", "one sheet", "twin sheets"],
+)
+def test_light_that_ends_in_another_medium_agrees_with_paths(meshes):
+    scene, size = Scene([level(0, 2, diffuse=0.5), *meshes], lights=[], background=0), {"width": 16, "height": 16}
+    expected = raster.trace(scene, from_above(0.5, 4), method="path", samples=512, **size).linear.mean()
+    assert raster.radiosity(scene, **QUICK).trace(from_above(0.5, 4), **size).linear.mean() == pytest.approx(
+        expected, rel=0.02
+    )
+
+
 @pytest.mark.parametrize("copies", [1, 2])
 def test_a_mirror_throws_a_lamps_light(copies):
     mirror = rectangle((-1, 0, -2), (0, 4, 0), (0, 0, 4), diffuse=0, mirror=0.5)
