@@ -4,7 +4,9 @@ from argparse import ArgumentParser, Namespace
 
 import raster
 from raster.cli import arguments, outputs
+from raster.frame.canvas import frame_size
 from raster.raytracing.api import METHODS, MODELS
+from raster.raytracing.rooms import room_camera
 from raster.scene.camera import Camera
 from raster.scene.scene import Scene
 
@@ -32,7 +34,7 @@ def run(args: Namespace) -> None:
 
 
 def add_view(parser: ArgumentParser) -> None:
-    parser.epilog = "With no camera option, a room is seen through its open side."
+    parser.epilog = "With no camera option but --fov, a room is seen through its open side."
     arguments.add_size(parser)
     arguments.add_threads(parser)
     arguments.add_model(parser)
@@ -42,5 +44,10 @@ def add_view(parser: ArgumentParser) -> None:
 
 def camera(args: Namespace, scene: Scene) -> Camera | None:
     """None leaves the view to the library, which knows a room."""
-    placed = args.orthographic or arguments.given(args, "azimuth", "elevation", "distance", "eye", "target", "fov")
-    return arguments.camera(args, scene) if placed else None
+    if args.orthographic or arguments.given(args, "azimuth", "elevation", "distance", "eye", "target"):
+        return arguments.camera(args, scene)
+    if args.fov is None:
+        return None
+    size, orbit = arguments.size(args), Camera.orbit(fov=args.fov)
+    width, height = frame_size(size.get("width"), size.get("height"), orbit, scene.background)
+    return room_camera(scene, width / height, args.fov) or orbit

@@ -34,7 +34,10 @@ def _why_blank(scene: Scene, world: World, light: NDArray[np.float32]) -> str | 
         return None
     brightest = np.maximum(np.maximum(light[..., 0], light[..., 1]), light[..., 2])
     if scene.lights is None and len(world.emitters.faces) and np.count_nonzero(brightest > DARK) < GLIMMER * covered:
-        return "emissive faces take the place of the default rig, and little of their light is in view; add lights"
+        return (
+            "emissive faces take the place of the default rig, and little of their light is in view; "
+            "give the scene lights, or look from the side that they light"
+        )
     if not brightest.any():
         return "no light reaches the surfaces in view, or they are black; a closed room needs a source inside it"
     return None

@@ -15,7 +15,11 @@ OUTSIDE_FOV, INSIDE_FOV = 40, 70
 
 
 def default_camera(scene: Scene, aspect: float) -> Camera:
-    """A room through its open side, a closed room from just inside its +Z wall, and anything else from an orbit.
+    return room_camera(scene, aspect) or Camera.orbit()
+
+
+def room_camera(scene: Scene, aspect: float, fov: float | None = None) -> Camera | None:
+    """A room through its open side, a closed room from just inside its +Z wall, and None for anything else.
 
     A room has walls that face inwards on at least four sides of its bounds. The default rig cannot shine into a
     closed one, so under that it is taken for a hollow part or a mesh that is inside out, and is seen from outside.
@@ -27,17 +31,18 @@ def default_camera(scene: Scene, aspect: float) -> Camera:
     openings = [(axis, sign) for axis, sign in SIDES if (axis, sign) not in walls and (axis, -sign) in walls]
     own_light = scene.lights is not None or any(any(material.emission) for material in flat.materials)
     if len(walls) < 4 or not (openings or (len(walls) == 6 and own_light)):
-        return Camera.orbit()
+        return None
+    fov = fov or (OUTSIDE_FOV if openings else INSIDE_FOV)
     axis, sign = openings[0] if openings else SIDES[0]
     upward = 2 if axis == 1 else 1
     size = exact.subtract(flat.high, flat.low)
     eye = list(flat.center)
     if openings:
-        sine, cosine = exact.sin_cos(OUTSIDE_FOV / 2)
+        sine, cosine = exact.sin_cos(fov / 2)
         eye[axis] += sign * (size[axis] + max(size[upward], size[3 - axis - upward] / aspect) * cosine / sine) / 2
     else:
         eye[axis] += sign * size[axis] * (0.5 - WALL_DEPTH)
-    return Camera.look_at(eye, flat.center, up=np.eye(3)[upward], fov=OUTSIDE_FOV if openings else INSIDE_FOV)
+    return Camera.look_at(eye, flat.center, up=np.eye(3)[upward], fov=fov)
 
 
 def _walls(flat: FlatScene) -> set[tuple[int, int]]:

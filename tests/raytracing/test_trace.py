@@ -206,6 +206,16 @@ def test_the_command_draws_a_cornell_box_with_no_options(tmp_path):
     assert not np.array_equal(Image.open(output), raster.trace(model, width=40, height=40).color)
 
 
+def test_a_field_of_view_alone_keeps_the_view_into_a_room(tmp_path):
+    output = str(tmp_path / "box.png")
+    assert main(["trace", str(MODELS / "cornell.obj"), "-o", output, "--size", "40", "--fov", "60"]) == 0
+    picture = np.array(Image.open(output))
+    assert picture[20, 3].argmax() == 0 and picture[20, -4].argmax() == 1  # the red wall and the green
+    assert main(["trace", str(MODELS / "nut.obj"), "-o", output, "--size", "40", "--fov", "60"]) == 0
+    expected = raster.trace(MODELS / "nut.obj", Camera.orbit(fov=60), width=40, height=40)
+    assert np.array_equal(Image.open(output), expected.color)
+
+
 def test_the_cornell_files_are_what_their_script_writes(tmp_path):
     subprocess.run([sys.executable, "-B", MODELS / "generate_cornell.py", tmp_path], check=True)
     for name in ("cornell.obj", "cornell_balls.obj"):
