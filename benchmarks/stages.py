@@ -40,7 +40,7 @@ def row(job: Workload) -> str:
             array.view(np.uint8).max()
         np.full((*job.size, 3), 1, np.uint8)
 
-    empty = Workload(1, (1, 1), job.shading, lamps=job.lamps, distance=0.9)
+    empty = Workload(1, (4, 4), job.shading, lamps=job.lamps)
     python = seconds(lambda: empty.render(0, threads=1))
     binned, scanned = seconds(lambda: up_to(False)), seconds(lambda: up_to(True))
     one, two = (seconds(lambda threads=threads: job.render(0, threads=threads)) for threads in (1, 2))
