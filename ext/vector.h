@@ -53,16 +53,13 @@ typedef int32_t i4 __attribute__((vector_size(16), aligned(4)));
 PRIMITIVE vf load(const float *p) { return *(const vf *)p; }
 PRIMITIVE vi iload(const int32_t *p) { return *(const vi *)p; }
 PRIMITIVE f4 load4(const float *p) { return *(const f4 *)p; }
-PRIMITIVE i4 iload4(const int32_t *p) { return *(const i4 *)p; }
 PRIMITIVE void store(float *p, vf v) { *(vf *)p = v; }
 PRIMITIVE void istore(int32_t *p, vi v) { *(vi *)p = v; }
 PRIMITIVE void store4(float *p, f4 v) { *(f4 *)p = v; }
-PRIMITIVE void istore4(int32_t *p, i4 v) { *(i4 *)p = v; }
 PRIMITIVE vf splat(float x) { return x - (vf){0}; }
 PRIMITIVE vi isplat(int32_t x) { return x - (vi){0}; }
 PRIMITIVE f4 splat4(float x) { return (f4){x, x, x, x}; }
 PRIMITIVE f4 make4(float a, float b, float c, float d) { return (f4){a, b, c, d}; }
-PRIMITIVE i4 imake4(int32_t a, int32_t b, int32_t c, int32_t d) { return (i4){a, b, c, d}; }
 PRIMITIVE vi bits(vf v) { return (vi)v; }
 PRIMITIVE vf from_bits(vi v) { return (vf)v; }
 PRIMITIVE int32_t float_bits(float x) { int32_t i; memcpy(&i, &x, 4); return i; }
@@ -74,7 +71,6 @@ PRIMITIVE i4 to_int4(f4 v) { return __builtin_convertvector(v, i4); }
 PRIMITIVE vi shift_left(vi v, int n) { return (vi)((vu)v << n); }
 PRIMITIVE vi ichoose(vi mask, vi a, vi b) { return b ^ (mask & (a ^ b)); }
 PRIMITIVE vf choose(vi mask, vf a, vf b) { return (vf)ichoose(mask, (vi)a, (vi)b); }
-PRIMITIVE i4 ichoose4(i4 mask, i4 a, i4 b) { return b ^ (mask & (a ^ b)); }
 PRIMITIVE vf keep(vi mask, vf a) { return (vf)(mask & (vi)a); }
 PRIMITIVE f4 keep4(i4 mask, f4 a) { return (f4)(mask & (i4)a); }
 PRIMITIVE vf vabs(vf a) { return (vf)((vi)a & INT32_MAX); }
@@ -92,7 +88,6 @@ PRIMITIVE vi imax(vi a, vi b) { return vmaxq_s32(a, b); }
 PRIMITIVE uint64_t narrowed(vi mask) { return vget_lane_u64((uint64x1_t)vmovn_s32(mask), 0); }
 PRIMITIVE int any_lane(vi mask) { return narrowed(mask) != 0; }
 PRIMITIVE int all_lanes(vi mask) { return narrowed(mask) == UINT64_MAX; }
-PRIMITIVE int lane_bits(vi mask) { return vaddvq_s32(mask & (vi){1, 2, 4, 8}); }
 PRIMITIVE int32_t greatest(vi a) { return vmaxvq_s32(a); }
 #else
 PRIMITIVE f4 min4(f4 a, f4 b) { return _mm_min_ps(a, b); }

@@ -77,7 +77,6 @@ class MaterialTable:
         rows = [reflectances(material) for material in materials]
         self.terms = {name: np.array([row[name] for row in rows], np.float32).T.copy() for name in rows[0]}
         self.fresnel = bool(self.terms["fresnel"].any())
-        self.shiny = self.fresnel or bool(self.terms["specular"].any())
         self.glows = bool(self.terms["glow"].any() or self.terms["emission"].any())
 
 
