@@ -17,6 +17,7 @@ def save_row(name: str, *frames: raster.Frame) -> None:
 
 
 if __name__ == "__main__":
+    nut = raster.load(MODELS / "nut.obj")
     save_row(
         "readme.png",
         raster.render(MODELS / "knot.obj", **SIZE),
@@ -26,6 +27,8 @@ if __name__ == "__main__":
     save_row(
         "materials.png",
         raster.render(MODELS / "still_life.obj", **SIZE),
-        raster.render(MODELS / "nut.obj", raster.Camera.orbit(30, 35), ground=True, **SIZE),
+        raster.render(
+            nut, raster.Camera.orbit(30, 35, distance=3.3 * np.ptp(nut.bounds, axis=0).max()), ground=True, **SIZE
+        ),
         raster.render(MODELS / "sphere.obj", wireframe=True, **SIZE),
     )
