@@ -27,6 +27,7 @@ DIRECTIVES = {
     "wraparound": False,
     "cdivision": True,
     "auto_pickle": False,
+    "show_performance_hints": False,
 }
 
 

@@ -31,6 +31,7 @@ def read_obj(path: str, assets: Assets, report: Report) -> Mesh:
     geometry = surface.geometry._replace(
         colors=colors.decoded(written_colors, report) if len(written_colors) else None,
         groups=np.repeat(groups, group_lengths) if groups.max() >= 0 else None,
+        joins_seams=bool(groups.max() < 0) and surface.geometry.given_normals is None,
         face_material=np.repeat(np.array(numbers, np.int32), use_lengths) if len(materials) > 1 else None,
     )
     return Mesh._from_geometry(geometry, materials)

@@ -14,11 +14,11 @@ from raster.formats.arrays import surface_of
 from raster.formats.assets import Assets
 from raster.formats.columns import check_totals
 from raster.formats.report import Report, place
+from raster.scene.corners import first_at_same_place
 from raster.scene.material import DEFAULT
 from raster.scene.mesh import Mesh
 
 HEADER, FACET = 84, 50  # bytes, in a binary file. The header ends in the number of facets.
-MIXER = 0x9E3779B97F4A7C15  # 2⁶⁴ over the golden ratio
 
 
 def read_model(path: str, assets: Assets, report: Report) -> Mesh:
@@ -59,11 +59,5 @@ def _welded(points: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[n
 
     STL repeats a vertex for each face, and normals are averaged only across shared vertices.
     """
-    bits = (points + 0.0).view(np.uint64)  # −0 becomes 0
-    key = np.zeros(len(bits), np.uint64)
-    for column in bits.T:  # sorting by one hash is four times as fast as by three coordinates
-        key = (key ^ column ^ column >> np.uint64(32)) * np.uint64(MIXER)
-    _, first, number = np.unique(key, return_index=True, return_inverse=True)
-    own = np.arange(len(bits))
-    same = np.where((bits[first[number]] == bits).all(1), first[number], own)
-    return points[same == own], (np.cumsum(same == own) - 1)[same]
+    own, same = np.arange(len(points)), first_at_same_place(points)
+    return (points, own) if same is None else (points[same == own], (np.cumsum(same == own) - 1)[same])

@@ -1,9 +1,11 @@
-"""Splitting vertices whose corners disagree."""
+"""Splitting vertices whose corners disagree, and joining those that coincide."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+MIXER = 0x9E3779B97F4A7C15  # 2⁶⁴ over the golden ratio
 
 
 def distinct_pairs(
@@ -22,3 +24,15 @@ def distinct_pairs(
     number[odd] = inverse + vertex_count
     vertices = np.concatenate([np.arange(vertex_count), keys & 0xFFFFFFFF]).astype(np.int32)
     return number, vertices, np.concatenate([usual, (keys >> 32).astype(np.int32)])
+
+
+def first_at_same_place(points: NDArray[np.float64]) -> NDArray[np.intp] | None:
+    """For each of (V,3) points, the first that equals it; or None if all differ."""
+    bits = (points + 0.0).view(np.uint64)  # −0 becomes 0
+    key = np.zeros(len(bits), np.uint64)
+    for column in bits.T:  # sorting by one hash is four times as fast as by three coordinates
+        key = (key ^ column ^ column >> np.uint64(32)) * np.uint64(MIXER)
+    if np.diff(np.sort(key)).all():
+        return None
+    _, first, number = np.unique(key, return_index=True, return_inverse=True)
+    return np.where((bits[first[number]] == bits).all(1), first[number], np.arange(len(bits)))

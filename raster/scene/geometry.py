@@ -31,6 +31,7 @@ class Geometry(Value):
     face_material: NDArray[np.int32] | None  # (F,) index into the mesh's materials; None is all 0
     diagonals: NDArray[np.uint8] | None  # (F,) bit k: the edge opposite corner k is inside a polygon
     mirrored: bool  # the vertices have been through a mirror, so the clockwise side is the front
+    joins_seams: bool  # vertices at one place count as one when normals are averaged
     crease_angle: float
     weighting: str
 
@@ -56,6 +57,7 @@ class Geometry(Value):
             face_material=face_material,
             diagonals=diagonals,
             mirrored=False,
+            joins_seams=False,
             crease_angle=CREASE_ANGLE,
             weighting="angle",
         )

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from raster import exact
-from raster.scene.corners import distinct_pairs
+from raster.scene.corners import distinct_pairs, first_at_same_place
 
 if TYPE_CHECKING:
     from raster.scene.geometry import Geometry
@@ -56,6 +56,9 @@ def _averaged(geometry: "Geometry") -> tuple[Floats, NDArray[np.int32]]:
     corners = np.ascontiguousarray(faces.T, np.intp)
     facing, weights = _face_normals(geometry.vertices, corners, geometry.weighting)
     slots, count = corners, len(geometry.vertices)
+    if geometry.joins_seams and (first := first_at_same_place(geometry.vertices)) is not None:
+        slots = corners = first[corners]
+        faces = np.ascontiguousarray(corners.T, np.int32)
     if groups is not None:
         slots, vertex, _ = distinct_pairs(corners, np.broadcast_to(groups, corners.shape), count)
         count = len(vertex)

@@ -93,3 +93,17 @@ def test_a_vertex_shared_by_100_000_faces():
         np.vstack([rim, (0, 0, 2)]), np.c_[np.full(100_000, 100_000), at[turn], at[(turn + 1) % 100_000]]
     )
     assert np.abs(cone.corner_normals[:, 0] - (0, 0, 1)).max() < 1e-5
+
+
+@pytest.mark.parametrize(("header", "smooth"), [("", True), ("s 1\n", False)])
+def test_a_file_that_says_nothing_of_smoothing_has_no_seam_at_repeated_vertices(tmp_path, header, smooth):
+    vertices, faces = shapes.sphere(2)
+    apart = vertices[faces].reshape(-1, 3)
+    apart[::2] = np.where(apart[::2] == 0, -0.0, apart[::2])
+    lines = ["v {!r} {!r} {!r}".format(*point) for point in apart.tolist()]
+    lines += [f"f {i + 1} {i + 2} {i + 3}" for i in range(0, len(apart), 3)]
+    (tmp_path / "patches.obj").write_text(header + "\n".join(lines))
+    mesh = raster.load(tmp_path / "patches.obj")
+    assert np.array_equal(mesh.vertices, apart)
+    expected = averaged(vertices, faces, "angle") if smooth else face_normals(mesh)
+    assert mesh.corner_normals == pytest.approx(expected, abs=2e-6)
