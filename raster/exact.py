@@ -80,6 +80,13 @@ def unit(a: Vector) -> Vector:
     return (a[0] / size, a[1] / size, a[2] / size) if size else (0.0, 0.0, 0.0)
 
 
+def unit_rows(rows: NDArray[np.float64]) -> NDArray[np.float32]:
+    """`unit` of each of (N,3) rows, in single precision."""
+    x, y, z = rows.T
+    size = np.sqrt(x * x + y * y + z * z)
+    return np.ascontiguousarray(rows / np.where(size > 0, size, 1)[:, None], np.float32)
+
+
 def apply(m: Matrix, a: Vector) -> Vector:
     return dot(m[0], a), dot(m[1], a), dot(m[2], a)
 

@@ -14,7 +14,7 @@ import raster
 from raster import checks, exact, formats, limits
 from raster.cli.outputs import protect
 from raster.errors import RasterError, warn
-from raster.frame.canvas import frame_size
+from raster.frame.canvas import ENCODINGS, frame_size
 from raster.scene.camera import ORBIT_MARGIN, Camera
 from raster.scene.lights import AmbientLight, DirectionalLight, Light, PointLight
 from raster.scene.material import DEFAULT, Material
@@ -206,7 +206,7 @@ def add_render(parser: ArgumentParser, *, shading: bool = True) -> None:
     add("--wire-color", metavar="COLOR", help="the colour of the edges")
     add("--wire-width", type=float, metavar="PIXELS", help="the width of the edges")
     add("--cull", choices=("none", "back", "front"), help="which faces to leave out (none)")
-    add("--encoding", choices=("srgb", "linear"), help="how light becomes levels (srgb)")
+    add("--encoding", choices=ENCODINGS, help="how light becomes levels (srgb)")
     add(
         "--screen-linear",
         dest="perspective_correct",

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 import raster
 from raster.cli import arguments, outputs, trace
 from raster.errors import RasterError
-from raster.frame.canvas import frame_size
+from raster.frame.canvas import ENCODINGS, frame_size
 from raster.interreflection.saving import WRITERS
 
 
@@ -23,7 +23,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--refinements", type=int, metavar="N", help="rounds of halving where the light changes fast (10)")
     add("--seed", type=int, metavar="N", help="of the random numbers (0)")
     drawing = parser.add_argument_group("drawing")
-    drawing.add_argument("--encoding", choices=("srgb", "linear"), help="how light becomes levels (srgb)")
+    drawing.add_argument("--encoding", choices=ENCODINGS, help="how light becomes levels (srgb)")
     add = drawing.add_mutually_exclusive_group().add_argument
     add("--two-way", action="store_true", help="trace rays from the eye, for highlights, mirrors and glass")
     add("--wireframe", action="store_true", default=None, help="draw the edges of the pieces")

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 import raster
 from raster.cli import arguments, outputs
-from raster.frame.canvas import frame_size
+from raster.frame.canvas import ENCODINGS, frame_size
 from raster.raytracing.api import METHODS, MODELS
 from raster.raytracing.rooms import room_camera
 from raster.scene.camera import Camera
@@ -21,7 +21,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--samples", type=int, metavar="N", help="rays a pixel (4, or 64 for paths)")
     add("--max-depth", type=int, metavar="N", help="bounces; 0 is direct light alone (8, or 128 for paths)")
     add("--illumination", choices=MODELS, type=str.lower, help="the formula of the lights' highlights (blinn-phong)")
-    add("--encoding", choices=("srgb", "linear"), help="how light becomes levels (srgb)")
+    add("--encoding", choices=ENCODINGS, help="how light becomes levels (srgb)")
     add("--seed", type=int, metavar="N", help="of the random numbers (0)")
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from raster import limits
+from raster import exact, limits
 from raster.formats import colors
 from raster.formats.columns import Columns, Surface
 from raster.formats.report import Report
@@ -29,9 +29,7 @@ def surface_of(
     corners = np.where((corners >= 0) & (corners < len(positions)), corners, -1).astype(np.int32)
     columns = Columns(positions, np.array(sizes, np.int32), corners)
     if normals is not None:
-        x, y, z = (normals := _finite(normals).astype(np.float64)).T
-        length = np.sqrt(x * x + y * y + z * z)
-        unit = np.ascontiguousarray(normals / np.where(length > 0, length, 1)[:, None], np.float32)
+        unit = exact.unit_rows(_finite(normals).astype(np.float64))
         columns = columns._replace(normals=unit, corner_normals=corners)
     if uvs is not None:
         index = np.arange(len(corners), dtype=np.int32) if uvs_by_corner else corners

@@ -16,6 +16,7 @@ from raster.interreflection import display, saving
 from raster.interreflection.subdivision import Pieces
 from raster.rasterizing import render
 from raster.rasterizing.measuring import Measurer
+from raster.rasterizing.passes import CULLS
 from raster.raytracing.api import Options, trace, traced
 from raster.raytracing.diagnosis import warn_if_blank
 from raster.raytracing.picture import Lightmap, resolved_camera
@@ -74,7 +75,7 @@ class Solution(Value):
         """
         known = ("width", "height", "cull", "buffers", "threads", *RENDER_OPTIONS)
         checks.no_other_options("Solution.render", [name for name in options if name not in known], known)
-        cull, names = checks.choice("cull", cull, ("none", "back", "front")), buffer_names(buffers)
+        cull, names = checks.choice("cull", cull, CULLS), buffer_names(buffers)
         camera = resolved_camera(self.scene, camera, width, height)
         if first := cull not in self._drawables:
             flat = self.scene._flat

@@ -84,7 +84,8 @@ def render(
 
     transparent = scene.background is None
     images, drawn, bright = painter.paint(("color", "alpha") if transparent or "alpha" in names else ("color",))
-    if cause := why_empty(painter) if not drawn else None if bright else why_dark(painter):
+    explain = why_dark if drawn else why_empty
+    if not (drawn and bright) and (cause := explain(painter)):
         warn(f"nothing is visible: {cause}")
     frame = Frame(camera, images, painter, Measurer(scene._flat, camera, cull, thread_count), transparent)
     if names:

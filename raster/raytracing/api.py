@@ -8,6 +8,7 @@ from raster import threads as threading
 from raster.exact import Matrix
 from raster.frame.canvas import ENCODINGS
 from raster.frame.frame import Frame, buffer_names
+from raster.illumination import BUILT_IN
 from raster.raytracing.picture import Lightmap, Plan, resolved_camera, traced_frame
 from raster.raytracing.progress import progress_bar
 from raster.raytracing.sobol import pixel_offsets
@@ -16,7 +17,7 @@ from raster.scene.camera import Camera
 from raster.scene.scene import as_scene
 
 METHODS = {"whitted": (4, 8), "path": (64, 128)}  # the default samples and max_depth
-MODELS = ("lambert", "phong", "blinn-phong")  # in the order of ext/lighting.pxd
+MODELS = tuple(BUILT_IN)  # in the order of ext/lighting.pxd
 EMITTER_SAMPLES = 64  # shadow rays to the emissive faces, for each pixel of Whitted's method
 
 

@@ -177,9 +177,7 @@ def _faces(faces: ArrayLike, vertex_count: int) -> NDArray[np.int32]:
 def _normals(normals: ArrayLike, count: int) -> NDArray[np.float32]:
     array = _rows("normals", normals, (3,), count).astype(np.float64)
     checks.finite("normals", array)
-    x, y, z = array.T
-    length = np.sqrt(x * x + y * y + z * z)
-    return np.ascontiguousarray(array / np.where(length > 0, length, 1)[:, None], np.float32)
+    return exact.unit_rows(array)
 
 
 def _uvs(uvs: ArrayLike, count: int) -> NDArray[np.float32]:
