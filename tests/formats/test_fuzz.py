@@ -141,8 +141,8 @@ def test_damaged_files(kind, tmp_path):
 
 
 if __name__ == "__main__":
-    end, total = time.monotonic() + float(sys.argv[2]), 0
+    end, total = time.process_time() + float(sys.argv[2]), 0
     with tempfile.TemporaryDirectory() as scratch, np.errstate(over="raise", invalid="raise", divide="raise"):
-        while time.monotonic() < end:
+        while time.process_time() < end:
             total += fuzz(sys.argv[1], Path(scratch), max_examples=100)
     print(f"{total:,} {sys.argv[1]} files, no failure")

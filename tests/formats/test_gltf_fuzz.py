@@ -149,8 +149,8 @@ def test_damaged_files(tmp_path):
 
 if __name__ == "__main__":
     warnings.simplefilter("error")
-    end, number = time.monotonic() + float(sys.argv[1]), random.randrange(10**9)
+    end, number = time.process_time() + float(sys.argv[1]), random.randrange(10**9)
     print(f"seed {number}", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
-        tried = itertools.takewhile(lambda _: time.monotonic() < end, outcomes(Path(scratch), number))
+        tried = itertools.takewhile(lambda _: time.process_time() < end, outcomes(Path(scratch), number))
         print(f"{dict(Counter(tried))}, no failure")
