@@ -40,7 +40,7 @@ ABOVE_THE_KERNELS := tests/cli tests/testing tests/tools tests/test_docs.py test
 
 # The other tests on a build with bounds checks, AddressSanitizer and UBSan (GCC, Linux).
 CHECKED := LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
-	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 PYTHONPATH=$(CURDIR)/build/checked/lib
+	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 PYTHONPATH=$(CURDIR)/build/checked/lib:$(CURDIR)/tests
 build/checked/lib: .venv/built $(shell find raster -name '*.py')
 	CC=gcc RASTER_CHECKED=1 $(BIN)/python setup.py -q build --build-lib $@
 	touch $@
