@@ -51,9 +51,10 @@ typedef double d2 __attribute__((vector_size(16), aligned(8)));
 #define eq(a, b) ((a) == (b))
 #define rarely(condition) __builtin_expect(condition, 0)
 #define assume(condition) ((condition) ? (void)0 : __builtin_unreachable())
+#define read_again() __asm__ volatile("" ::: "memory") /* the compiler keeps nothing that it has loaded */
 #define prefetch(p) __builtin_prefetch(p)
 #define bit_count(bits) __builtin_popcount(bits)
-#define first_bit(bits) __builtin_ctz(bits)                    /* its position */
+#define first_bit(bits) __builtin_ctzll(bits)               /* its position */
 #define highest_bit(bits) (1 << (31 - __builtin_clz(bits))) /* its value */
 
 PRIMITIVE vf load(const float *p) { return *(const vf *)p; }
@@ -145,6 +146,29 @@ PRIMITIVE int any_lane(vi mask) { return lane_bits(mask) != 0; }
 PRIMITIVE int all_lanes(vi mask) { return lane_bits(mask) == (1 << LANES) - 1; }
 #endif
 
+/* splat_at reads a number into every lane, all_equal says whether LANES numbers are all `value`, and first_lane and
+ * last_lane are for a mask that has some. An ARM core may have only two vector units, so these keep off them. */
+#if defined(__aarch64__)
+PRIMITIVE vf splat_at(const float *p) {
+    float32x4_t v; /* GCC would load the number and then spread it */
+    __asm__("ld1r {%0.4s}, %1" : "=w"(v) : "Q"(*p));
+    return v;
+}
+PRIMITIVE int all_equal(const int32_t *p, int32_t value) {
+    uint64_t halves[2], twice = (uint32_t)value * 0x100000001u;
+    memcpy(halves, p, 8), memcpy(halves + 1, p + 2, 8);
+    return !((halves[0] ^ twice) | (halves[1] ^ twice));
+}
+PRIMITIVE int first_lane(vi mask) { return __builtin_ctzll(narrowed(mask)) >> 4; }
+PRIMITIVE int last_lane(vi mask) { return (63 - __builtin_clzll(narrowed(mask))) >> 4; }
+#else
+PRIMITIVE vf splat_at(const float *p) { return (vf)isplat(*(const int32_t *)p); }
+PRIMITIVE int all_equal(const int32_t *p, int32_t value) { return all_lanes(iload(p) == isplat(value)); }
+PRIMITIVE int first_lane(vi mask) { return __builtin_ctz(lane_bits(mask)); }
+PRIMITIVE int last_lane(vi mask) { return 31 - __builtin_clz(lane_bits(mask)); }
+#endif
+PRIMITIVE vi isplat_at(const int32_t *p) { return (vi)splat_at((const float *)p); }
+
 /* Lane i of the result is lane order[i] of v. */
 PRIMITIVE vf permuted(vf v, vi order) {
 #if defined(__clang__)
@@ -222,7 +246,9 @@ PRIMITIVE Quad gather_mixed(const float *base, const int32_t *index, vf s, vf t)
 }
 
 /* Every lane is the four floats at p. */
-PRIMITIVE Quad spread(const float *p) { return (Quad){splat(p[0]), splat(p[1]), splat(p[2]), splat(p[3])}; }
+PRIMITIVE Quad spread(const float *p) {
+    return (Quad){splat_at(p), splat_at(p + 1), splat_at(p + 2), splat_at(p + 3)};
+}
 
 /* Lane i of x, y, z and w goes to the four floats at base + i·stride. */
 PRIMITIVE void scatter(float *base, intptr_t stride, vf x, vf y, vf z, vf w) {

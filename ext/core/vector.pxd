@@ -3,7 +3,7 @@
 # Cython takes the vector types for scalars, so ordinary operators work on them. Compare with lt, le and eq, and
 # pass constants through splat: a bare 0.1 is a C double.
 
-from libc.stdint cimport int32_t, intptr_t
+from libc.stdint cimport int32_t, intptr_t, uint64_t
 
 from core.points cimport Point, point
 
@@ -32,9 +32,10 @@ cdef extern from "core/vector.h" nogil:
     vi ieq "eq"(vi a, vi b)
     bint rarely(bint condition)
     void assume(bint condition)
+    void read_again()
     void prefetch(const void* p)
     int bit_count(unsigned int bits)
-    int first_bit(unsigned int bits)
+    int first_bit(uint64_t bits)
     int highest_bit(unsigned int bits)
 
     vf load(const float* p)
@@ -43,6 +44,8 @@ cdef extern from "core/vector.h" nogil:
     void istore(int32_t* p, vi v)
     vf splat(float x)
     vi isplat(int32_t x)
+    vf splat_at(const float* p)
+    vi isplat_at(const int32_t* p)
     vi lane_numbers()
     vi bits(vf v)
     vf from_bits(vi v)
@@ -64,6 +67,9 @@ cdef extern from "core/vector.h" nogil:
     vi imax(vi a, vi b)
     bint any_lane(vi mask)
     bint all_lanes(vi mask)
+    bint all_equal(const int32_t* p, int32_t value)
+    int first_lane(vi mask)
+    int last_lane(vi mask)
     int32_t greatest(vi a)
     float least(vf a)
     int lane_bits(vi mask)  # bit i is set if lane i is

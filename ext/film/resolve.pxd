@@ -6,7 +6,7 @@ from libc.stdint cimport uint8_t, uint32_t, uintptr_t
 from libc.string cimport memcpy, memset
 
 from core.vector cimport (
-    LANES, V3, bits, choose, clamp, from_bits, grey, groups_in, load, lt, plus, scaled, set_lane, splat,
+    LANES, V3, bits, choose, clamp, from_bits, grey, groups_in, load, lt, plus, scaled, set_lane, specialised, splat,
     splat3, store, store_triples, to_int, v3, vf,
 )
 from film.canvas cimport RUN, Canvas
@@ -56,7 +56,7 @@ cdef inline uint32_t code_at(const V3* codes, int at) noexcept nogil:
     return (<const uint32_t*> channel)[at // 3]
 
 
-cdef inline void write_codes(const uint8_t* srgb, const V3* codes, uint8_t* out) noexcept nogil:
+cdef inline specialised write_codes(const uint8_t* srgb, const V3* codes, uint8_t* out) noexcept nogil:
     """Write LANES pixels. In a loop of their own, the look-ups do not wait for the arithmetic before them."""
     cdef const uint8_t* table = <const uint8_t*> (<uintptr_t> srgb - SRGB_FIRST)
     cdef uint32_t words[LANES]

@@ -29,7 +29,7 @@ cdef enum:
 
 cdef struct Layer:  # one face over the pixels of a Stack
     V3 color
-    V3 stopped  # see glass.pxd; set only if the scene has glass
+    V3 stopped  # see glass.pxd
     vf opacity
     vi samples  # a bit for each at which it is in front of the opaque surface
     int record
@@ -37,7 +37,6 @@ cdef struct Layer:  # one face over the pixels of a Stack
 
 
 cdef struct Stack:  # the layers over one vector of pixels
-    vi veiled  # not 0 in the pixels that have any layer, when they have several samples
     int first, count  # of its layers if it is disordered. Otherwise `first` is of its veils.
     int instance  # of its latest layer, in an overlay
     uint8_t disordered  # at some sample, a layer is not clearly behind the one before it; or an overlay mixes instances

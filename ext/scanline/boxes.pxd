@@ -1,7 +1,8 @@
 # The pixels that a triangle may touch: for LANES faces at once, and for one polygon. Boxes include both ends.
 
 from core.vector cimport (
-    LANES, Quad, any_lane, bits, gather_rows, ieq, ile, ilt, imax, imin, isplat, shift_left, specialised, vf, vi,
+    LANES, Quad, any_lane, bits, gather_rows, ichoose, ieq, ile, ilt, imax, imin, isplat, shift_left, specialised, vf,
+    vi,
 )
 from scanline.clipping cimport Polygon
 from scanline.screen cimport SMALL, SUBPIXEL, Sampling, Screen
@@ -53,28 +54,20 @@ cdef inline specialised load_triangles(const Screen* screen, CornerRows* corners
     )
 
 
-cdef inline specialised edge_function(
-    const Triangles* t, int k, vi* value, vi* per_x, vi* per_y, vi* bias
-) noexcept nogil:
-    """Of the edge opposite corner k: its value at the centre of pixel (left, top), and its change for 1/256 pixel.
-
-    It is positive inside. With `bias` added, it is ≥ 0 at just the samples that the edge admits.
-    """
-    cdef int i = (k + 1) % 3, j = (k + 2) % 3
-    cdef vi zero = isplat(0), reverse = ilt(t.area, zero)
-    cdef vi a = ((t.y[i] - t.y[j]) ^ reverse) - reverse, b = ((t.x[j] - t.x[i]) ^ reverse) - reverse
-    cdef vi center_x = shift_left(t.left, 8) + SUBPIXEL // 2, center_y = shift_left(t.top, 8) + SUBPIXEL // 2
-    value[0], per_x[0], per_y[0] = a * (center_x - t.x[i]) + b * (center_y - t.y[i]), a, b
-    bias[0] = ile(a - ilt(zero, b), zero)  # a left edge has a > 0, and a top edge a = 0 and b > 0
-
-
 cdef inline vi misses_every_center(const Triangles* t) noexcept nogil:
-    """A mask of the triangles whose box is at most 2×2 pixels, and which hold none of those centres."""
-    cdef vi zero = isplat(0), first = zero, across = zero, down = zero, diagonal = zero, value, per_x, per_y, bias
-    cdef int k
-    for k in range(3):
-        edge_function(t, k, &value, &per_x, &per_y, &bias)
-        value, per_x, per_y = value + bias, shift_left(per_x, 8), shift_left(per_y, 8)
+    """A mask of the triangles whose box is at most 2×2 pixels, and which all those centres lie clear of."""
+    cdef vi zero = isplat(0), first = zero, across = zero, down = zero, diagonal = zero, value, per_x, per_y
+    cdef vi center_x = shift_left(t.left, 8) + SUBPIXEL // 2, center_y = shift_left(t.top, 8) + SUBPIXEL // 2
+    cdef vi reverse = ilt(t.area, zero)
+    cdef vi x[3]  # from the first centre, and clockwise
+    cdef vi y[3]
+    cdef int i, j
+    for i in range(3):
+        j = (3 - i) % 3
+        x[i], y[i] = ichoose(reverse, t.x[j], t.x[i]) - center_x, ichoose(reverse, t.y[j], t.y[i]) - center_y
+    for i in range(3):
+        j = (i + 1) % 3
+        value, per_x, per_y = x[i] * y[j] - x[j] * y[i], shift_left(y[i] - y[j], 8), shift_left(x[j] - x[i], 8)
         first, across = first | value, across | (value + per_x)
         down, diagonal = down | (value + per_y), diagonal | (value + per_x + per_y)
     cdef vi tiny = t.small & ile(imax(t.right - t.left, t.bottom - t.top), isplat(1))

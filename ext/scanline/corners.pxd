@@ -7,11 +7,12 @@ from libc.stdint cimport int32_t
 
 from core.memory cimport reserve
 from core.vector cimport (
-    LANES, V3, assume, choose3, dot, gather_rows, groups_in, iload, imin, isplat, lane_numbers, minus, negated,
-    plus, prefetch, scaled, scatter, set_ilane, shift_left, specialised, spread, unit, v3, vf, vi, xyz,
+    LANES, V3, assume, choose3, dot, f4, gather_rows, groups_in, iload, imin, isplat, lane_numbers, load4, minus,
+    negated, plus, prefetch, scaled, scatter, set_ilane, shift_left, specialised, spread, store4, unit, v3, vf, vi, xyz,
 )
 from raster._native.modes cimport FLAT_SHADING
 from scanline.band cimport Band
+from scanline.boxes cimport LOOK_AHEAD
 from scanline.fragments cimport Batch, Shader, lane_of
 from scanline.lit_points cimport corner_points
 from scanline.scratch cimport CORNER_TABLE
@@ -30,8 +31,9 @@ cdef enum:
 
 
 cdef extern from *:
-    """static const float no_vertex_color[4] = {1, 1, 1, 1};"""
+    """static const float no_vertex_color[4] = {1, 1, 1, 1}, signs[8] = {1, 1, 1, 1, -1, -1, -1, -1};"""
     const float* no_vertex_color
+    const float* signs
 
 
 cdef struct Source:  # of an attribute, for one instance
@@ -135,9 +137,7 @@ cdef inline bint has_one_source(const Shader* shader) noexcept nogil:
     return scene.instance_count == 1 and not scene.traits.posed and shader.mode != FLAT_SHADING
 
 
-cdef inline specialised fill_table(
-    const Shader* shader, const Band* band, int attribute, const Source* only, float* table
-) noexcept nogil:
+cdef inline void fill_table(const Shader* shader, const Band* band, int attribute, float* table) noexcept nogil:
     cdef Corners c
     cdef vi records, tags = isplat(0)
     cdef float* out
@@ -146,11 +146,35 @@ cdef inline specialised fill_table(
         records = imin(lane_numbers() + (1 + g * LANES), isplat(band.record_count - 1))
         for i in range(LANES):
             set_ilane(&tags, i, band.primitives[lane_of(&records, i)].tag)
-        load_facing_corners(shader, band, &records, &tags, False, attribute, only, &c)
+        load_facing_corners(shader, band, &records, &tags, False, attribute, NULL, &c)
         out = table + <Py_ssize_t> (1 + g * LANES) * TABLE_ROW
         scatter(out, TABLE_ROW, c.first.x, c.first.y, c.first.z, c.first.z)
         scatter(out + 4, TABLE_ROW, c.to_second.x, c.to_second.y, c.to_second.z, c.to_second.z)
         scatter(out + 8, TABLE_ROW, c.to_third.x, c.to_third.y, c.to_third.z, c.to_third.z)
+
+
+cdef inline specialised copy_to_table(
+    const Shader* shader, const Band* band, int attribute, float* table
+) noexcept nogil:
+    """`fill_table` where there is one source, whose values need no turning."""
+    cdef Source only = source_of(shader, attribute, 0)
+    cdef const Primitive* primitives = band.primitives
+    cdef const float* rows[3]
+    cdef Py_ssize_t i, count = band.record_count
+    cdef f4 sign
+    cdef int k, tag
+    assume(only.index != NULL)
+    for i in range(1, count):
+        for k in range(3):
+            find_value(&only, primitives[min(i + LOOK_AHEAD, count - 1)].tag, k, rows + k)
+            prefetch(rows[k])
+        tag, table = primitives[i].tag, table + TABLE_ROW
+        for k in range(3):
+            find_value(&only, tag, k, rows + k)
+        sign = load4(signs + 4 * (attribute == NORMALS and tag & FLIPPED != 0))
+        store4(table, load4(rows[0]) * sign)
+        for k in range(1, 3):
+            store4(table + 4 * k, (load4(rows[k]) - load4(rows[0])) * sign)
 
 
 cdef inline const float* corner_table(const Shader* shader, const Band* band, int attribute) noexcept nogil:
@@ -160,13 +184,12 @@ cdef inline const float* corner_table(const Shader* shader, const Band* band, in
         return NULL
     cdef size_t size = <size_t> (band.record_count + LANES) * TABLE_ROW * sizeof(float)
     cdef float* table = <float*> reserve(band.scratch.buffers + CORNER_TABLE, size)
-    cdef Source only
-    if table and has_one_source(shader):
-        only = source_of(shader, attribute, 0)
-        assume(only.index != NULL)
-        fill_table(shader, band, attribute, &only, table)
+    if table and not has_one_source(shader):
+        fill_table(shader, band, attribute, table)
+    elif table and attribute == NORMALS:
+        copy_to_table(shader, band, NORMALS, table)
     elif table:
-        fill_table(shader, band, attribute, NULL, table)
+        copy_to_table(shader, band, LIGHT, table)
     return table
 
 

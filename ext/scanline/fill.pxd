@@ -8,8 +8,8 @@
 from libc.stdint cimport int32_t, int64_t
 
 from core.vector cimport (
-    LANES, any_lane, bits, groups_in, ichoose, ilane, ile, iload, ilt, isplat, istore, lane, lane_numbers, rarely,
-    specialised, splat, to_float, ule, umin, vf, vi,
+    LANES, Quad, any_lane, bits, groups_in, ichoose, ilane, ile, iload, ilt, isplat, isplat_at, istore, lane,
+    lane_numbers, rarely, specialised, splat, splat_at, spread, to_float, ule, umin, vf, vi,
 )
 from scanline.band cimport Band, DepthPlane, Record, depth_plane, key_bias, tag_of
 from scanline.boxes cimport Box
@@ -98,15 +98,15 @@ cdef inline specialised cover_small(
     const Screen* screen, const Band* band, const Edges* edges, int i, Pen* pen, int samples, bint settling
 ) noexcept nogil:
     """Test every sample in the box of lane i, which costs less than finding spans that are a few pixels long."""
-    cdef DepthPlane depth = depth_plane(band.records + pen.id)
+    cdef Quad depth = spread(<const float*> &band.records[pen.id].nearness)
     cdef vi zero = isplat(0), inside
     cdef vi at_top[3]
     cdef vi value[3]
     cdef vi per_row[3]
     cdef vi per_sample[MAX_SAMPLES][3]
     cdef vf across[MAX_SAMPLES]
-    cdef vf dx = to_float(lane_numbers()), dy, first_dy = splat(edges.first_dy[i])
-    cdef vf base = splat(depth.value), per_x = splat(depth.per_x), per_y = splat(depth.per_y)
+    cdef vf dx = to_float(lane_numbers()), dy, first_dy = splat_at(edges.first_dy + i)
+    cdef vf base = depth.x, per_x = depth.y, per_y = depth.z
     cdef vf down[MAX_SAMPLES]
     cdef Py_ssize_t at, stride = band.stride, plane = band.plane
     cdef int32_t* keys = band.keys
@@ -114,8 +114,8 @@ cdef inline specialised cover_small(
     cdef int k, s, _row, x = edges.left[i], right = edges.right[i], rows = edges.bottom[i] - edges.top[i] + 1
     cdef Py_ssize_t first = (edges.top[i] - band.top) * stride
     for k in range(3):
-        at_top[k] = isplat(edges.value[k][i]) + isplat(edges.per_x[k][i]) * lane_numbers()
-        per_row[k] = isplat(edges.per_y[k][i])
+        at_top[k] = isplat_at(edges.value[k] + i) + isplat_at(edges.per_x[k] + i) * lane_numbers()
+        per_row[k] = isplat_at(edges.per_y[k] + i)
         for s in range(samples):
             per_sample[s][k] = zero if samples == 1 else isplat(
                 (edges.per_x[k][i] >> 8) * (screen.sampling.x[s] - SUBPIXEL // 2)
@@ -145,7 +145,7 @@ cdef inline specialised cover_small(
             return
         dx = dx + splat(LANES)
         for k in range(3):
-            at_top[k] = at_top[k] + isplat(edges.per_x[k][i] * LANES)
+            at_top[k] = at_top[k] + isplat_at(edges.per_x[k] + i) * LANES
 
 
 cdef inline void settle_small(const Screen* screen, const Band* band, const Edges* edges, int i, int id) noexcept nogil:

@@ -119,6 +119,13 @@ cdef inline int batch_size(const Shader* shader) noexcept nogil:
     return CALLBACK_BATCH if is_at(shader, AT_ONCE) else BATCH
 
 
+cdef inline bint is_slow(const Shader* shader) noexcept nogil:
+    """Whether a band may take so long to shade that Ctrl-C should not wait for it."""
+    if shader.lighting.lamp_count > 8 or shader.lighting.shadows:
+        return True
+    return shader.surroundings != NULL and shader.surroundings.occlusion != NULL
+
+
 cdef inline bint has_opacity(const Shader* shader) noexcept nogil:
     return shader.layered or shader.mode == WIREFRAME_SHADING
 

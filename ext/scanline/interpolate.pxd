@@ -84,8 +84,10 @@ cdef inline specialised find_position(const Lens* lens, vf x, vf y, vf w, V3* ou
 
 
 cdef inline specialised interpolate_spans(
-    const Shader* shader, const Band* band, const Batch* batch, const Lens* lens, int attribute, bint simple
+    const Shader* shader, const Band* band, const Batch* batch, const Lens* lens, int attribute, bint simple,
+    bint scattered,
 ) noexcept nogil:
+    """Unless the groups are `scattered`, all that depends on the row alone is worked out once for each span."""
     cdef Group* group = batch.groups
     cdef Span span
     cdef Planes p
@@ -93,12 +95,11 @@ cdef inline specialised interpolate_spans(
     cdef Weights at
     cdef vi record, tag
     cdef vf x, y
-    cdef bint scattered = batch.weighted
     cdef int i, _g
     for i in range(batch.span_count):
         span = batch.spans[i]
         record, tag = isplat(span.record), isplat(tag_of(band.records + span.record))
-        x, y = to_float(lane_numbers() + span.column), splat(span.row)
+        x, y = splat(span.column) + to_float(lane_numbers()), splat(span.row)
         load_planes(band.records, &record, True, &p)
         if batch.corner_table:
             look_up_corners(batch.corner_table, span.record, &corners)
@@ -106,17 +107,17 @@ cdef inline specialised interpolate_spans(
             load_facing_corners(shader, band, &record, &tag, True, attribute, NULL, &corners)
         for _g in range(span.count):
             if scattered:
-                x, y = to_float(lane_numbers() + group.column), splat(group.row)
+                x, y = group.x, group.y
             find_weights(lens, &p, x, y, simple, &at)
             if attribute == NORMALS:
                 group.surface.normal = mixed(&corners, at.b1, at.b2)
                 find_position(lens, x, y, at.w, &group.surface.position)
             else:
                 group.color = mixed(&corners, at.b1, at.b2)
+            if not (simple or scattered):
+                group.x, group.y, group.weight = x, y, splat(1)
             if not simple:
-                group.x, group.y, group.record = x, y, record
-                group.weight = group.weight if scattered else splat(1)
-                group.b1, group.b2, group.w, group.tag = at.b1, at.b2, at.w, tag
+                group.b1, group.b2, group.w, group.record, group.tag = at.b1, at.b2, at.w, record, tag
             x = x + splat(LANES)
             group += 1
 
@@ -161,10 +162,14 @@ cdef inline specialised interpolate_as(
     cdef Lens lens = lens_of(&shader.screen.view, projected)
     lens.perspective |= projected
     cdef Source only
-    if batch.spans and simple:
-        interpolate_spans(shader, band, batch, &lens, attribute, True)
+    if batch.weighted and simple:
+        interpolate_spans(shader, band, batch, &lens, attribute, True, True)
+    elif batch.weighted:
+        interpolate_spans(shader, band, batch, &lens, attribute, False, True)
+    elif batch.spans and simple:
+        interpolate_spans(shader, band, batch, &lens, attribute, True, False)
     elif batch.spans:
-        interpolate_spans(shader, band, batch, &lens, attribute, False)
+        interpolate_spans(shader, band, batch, &lens, attribute, False, False)
     elif batch.corner_table:
         interpolate_groups(shader, band, batch, &lens, attribute, NULL, batch.corner_table)
     elif has_one_source(shader):

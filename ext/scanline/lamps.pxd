@@ -3,7 +3,8 @@
 # In: each Group's Surface. Out: its sums, in one channel if every lamp is grey.
 
 from core.vector cimport (
-    LANES, V3, all_lanes, any_lane, dot, eq, grey, isplat, lane, load, lt, specialised, splat, splat3, vf, vi,
+    LANES, V3, all_lanes, bits, dot, eq, grey, ieq, isplat, lane, load, lt, read_again, specialised, splat, splat3, vf,
+    vi,
 )
 from raster._native.modes cimport BLINN_PHONG, DIRECTIONAL, LAMBERT, Reflection
 from scanline.fragments cimport Batch, Group, Shader
@@ -38,24 +39,23 @@ cdef inline specialised add_abreast(
     cdef vf diffuse[ABREAST]
     cdef vf bases[ABREAST]
     cdef vf specular[ABREAST]
-    cdef vf cosine
-    cdef vi lit, reached = isplat(0)
+    cdef vi reached = isplat(0)
     cdef V3 light
     cdef Group* group
     cdef int i
     for i in range(count):
-        diffuse[i] = dot(groups[i].surface.normal, distant[0] if distant else groups[i].to_light)
-        lit = lt(splat(0), diffuse[i])
-        reached = reached | (lit & ~eq(groups[i].strength, splat(0)) if weakened else lit)
-    if not any_lane(reached):
+        diffuse[i] = diffuse_term(dot(groups[i].surface.normal, distant[0] if distant else groups[i].to_light))
+        reached = reached | (bits(diffuse[i]) & ~eq(groups[i].strength, splat(0)) if weakened else bits(diffuse[i]))
+    if all_lanes(ieq(reached, isplat(0))):
         for i in range(count if first else 0):
             groups[i].sums.diffuse.x = groups[i].sums.specular.x = splat(0)
         return
+    read_again()  # the vectors above would not all fit in registers
     for i in range(count):
-        group, cosine = groups + i, diffuse[i]
+        group = groups + i
         light = distant[0] if distant else group.to_light
-        bases[i] = alignment(BLINN_PHONG, group.surface.normal, group.surface.to_eye, light, cosine)
-        bases[i], diffuse[i] = whole_base(bases[i], least, lt(splat(0), cosine)), diffuse_term(cosine)
+        bases[i] = alignment(BLINN_PHONG, group.surface.normal, group.surface.to_eye, light, diffuse[i])
+        bases[i] = whole_base(bases[i], least, lt(splat(0), diffuse[i]))
     whole_powers(bases, count, whole, specular)
     for i in range(count):
         group = groups + i

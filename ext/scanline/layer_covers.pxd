@@ -1,23 +1,24 @@
 # Which samples each translucent face shows at, in a *slab*: as many of a band's rows as fit the cache.
 #
-# In: the band's z-buffer of opaque faces, and its translucent Faces. Out: a Slab's covers, face after face.
+# In: the band's z-buffer of opaque faces, and its translucent Faces. Out: a Slab's covers and their fragments.
 
 from libc.stdint cimport INT32_MAX, int32_t
 from libc.string cimport memset
 
 from core.memory cimport reserve
 from core.vector cimport (
-    LANES, any_lane, bits, groups_in, ichoose, ieq, ile, iload, ilt, isplat, istore, lane_numbers, rarely, specialised,
-    splat, to_float, ule, vf, vi,
+    LANES, any_lane, bits, first_lane, groups_in, ichoose, ieq, ile, iload, ilt, isplat, istore, lane_numbers,
+    last_lane, le, load, lt, rarely, specialised, splat, splat_at, store, to_float, ule, vf, vi,
 )
 from core.workers cimport DONE, OUT_OF_MEMORY, STOPPED, interrupted
 from scanline.band cimport Band, DepthPlane, depth_plane, key_bias, tag_of
 from scanline.blending cimport Stack
 from scanline.fill cimport sample_offset
-from scanline.layer_faces cimport Face, Faces, Run, widest_of
+from scanline.layer_faces cimport TOO_MANY, Face, Faces, Run, widest_of
+from scanline.layer_fragments cimport Packed, end_face, open_packed
 from scanline.mark_depth cimport is_under_marks
-from scanline.scratch cimport LAYER_COVERS, LAYER_PLACES, LAYER_STACKS
-from scanline.screen cimport Screen
+from scanline.scratch cimport LAYER_COLUMNS, LAYER_COVERS, LAYER_STACKS
+from scanline.screen cimport MAX_SAMPLES, Screen
 from scanline.ties cimport beats_owners
 
 
@@ -29,7 +30,8 @@ cdef enum:
 cdef struct Cover:  # one face over one vector of pixels
     vi samples  # a bit for each at which it shows
     const Face* face
-    int32_t place  # the row within the band in the high half, and the vector's number within the row in the low half
+    int32_t stack
+    int32_t fragment  # where its first lane's would be in the Packed lists
 
 
 cdef struct Slab:
@@ -39,7 +41,8 @@ cdef struct Slab:
     int32_t* last_keys  # (stacks, samples, LANES) of the latest layer at each sample, less its margin
     Cover* covers
     int cover_count
-    int32_t* places  # room for one face's
+    Packed packed
+    const float* columns  # each one's own number
     bint overlay  # see blending.pxd
 
 
@@ -51,10 +54,19 @@ cdef inline int stack_at(const Slab* slab, int row, int vector) noexcept nogil:
     return (row - slab.first_row) * (slab.end_vector - slab.first_vector) + vector - slab.first_vector
 
 
+cdef inline vi has_no_layer(const Slab* slab, int stack, int samples) noexcept nogil:
+    """A mask of those of its pixels that have none at any sample."""
+    cdef vi bare = isplat(-1)
+    cdef int s
+    for s in range(samples):
+        bare = bare & ieq(iload(slab.last_keys + (stack * samples + s) * LANES), isplat(INT32_MAX))
+    return bare
+
+
 cdef inline bint open_slab(
-    const Screen* screen, const Band* band, const Faces* faces, int row, Slab* slab
+    const Screen* screen, const Band* band, const Faces* faces, int row, bint simple, Slab* slab
 ) noexcept nogil:
-    """From that row on, with empty stacks. False if there is no memory."""
+    """From that row on, with empty stacks. `simple` is as in shade.pxd. False if there is no memory."""
     cdef Py_ssize_t covers = faces.vectors[row]
     cdef int i, samples = screen.sampling.count
     slab.first_vector, slab.end_vector, slab.cover_count = band.left // LANES, groups_in(band.right), 0
@@ -66,10 +78,15 @@ cdef inline bint open_slab(
         slab.end_row += 1
     cdef size_t stacks = stack_count(slab)
     slab.stacks = <Stack*> reserve(band.scratch.buffers + LAYER_STACKS, stacks * (sizeof(Stack) + samples * sizeof(vi)))
-    slab.places = <int32_t*> reserve(band.scratch.buffers + LAYER_PLACES, (stacks + 2 * LANES) * sizeof(int32_t))
     slab.covers = <Cover*> reserve(band.scratch.buffers + LAYER_COVERS, (covers + 1) * sizeof(Cover))
-    if covers >= INT32_MAX or not (slab.stacks and slab.places and slab.covers):
+    cdef float* columns = <float*> reserve(band.scratch.buffers + LAYER_COLUMNS, (slab.end_vector + 1) * sizeof(vf))
+    if covers >= TOO_MANY or not (slab.stacks and slab.covers and columns):
         return False
+    if not open_packed(band, covers, faces.count, simple, &slab.packed):
+        return False
+    for i in range(slab.end_vector + 1):
+        store(columns + i * LANES, to_float(lane_numbers() + i * LANES))
+    slab.columns = columns
     slab.last_keys = <int32_t*> (slab.stacks + stacks)
     memset(slab.stacks, 0, stacks * sizeof(Stack))
     for i in range(<int> stacks * samples):
@@ -77,89 +94,100 @@ cdef inline bint open_slab(
     return True
 
 
-cdef inline int list_places(const Face* face, const Run* runs, int samples, const Slab* slab) noexcept nogil:
-    """Of the vectors that a face's runs reach into. Most runs are short, and take no branch to mispredict."""
-    cdef int32_t* places = slab.places
-    cdef Run widest
-    cdef vi first
-    cdef int row, done
-    for row in range(max(face.first_row, slab.first_row), min(face.end_row, slab.end_row)):
-        widest = widest_of(runs + (row - face.first_row) * samples, samples)
-        first, done = lane_numbers() + isplat(row << 16 | widest.left), 0
-        while done == 0 or done < widest.right - widest.left:
-            istore(places + done, first + done)
-            istore(places + done + LANES, first + (done + <int> LANES))
-            done += 2 * LANES
-        places += widest.right - widest.left
-    return places - slab.places
-
-
 cdef inline specialised add_covers(
-    const Screen* screen, const Band* band, const Face* face, const Run* runs, int samples, Slab* owner
+    const Screen* screen, const Band* band, const Face* face, const Run* runs, int samples, bint usual, Slab* slab
 ) noexcept nogil:
-    cdef Slab slab = owner[0]
+    """It is `usual` to have no marks, no overlay, and fragments that need no list of their samples."""
     cdef DepthPlane depth = depth_plane(band.records + face.record)
-    cdef vi bias = isplat(key_bias(tag_of(band.records + face.record)))
-    cdef vi margin = isplat(face.key_margin), zero = isplat(0)
-    cdef vi x, keys, low, opaque, last, inside, shows, shown, disordered
-    cdef vf dx, dy, across, down, nearness
-    cdef Py_ssize_t at, stride = band.stride, plane = band.plane
-    cdef const int32_t* opaque_keys = band.keys
+    cdef vi margins = isplat(2 * face.key_margin), zero = isplat(0)
+    cdef vi low_bias = isplat(key_bias(tag_of(band.records + face.record)) - face.key_margin)
+    cdef vi low, opaque, last, inside, tied, overtakes, shows, shown, any_shows
+    cdef vf column, across, down, nearness, y
+    cdef vf base[MAX_SAMPLES]
+    cdef vf left[MAX_SAMPLES]
+    cdef vf right[MAX_SAMPLES]
+    cdef Py_ssize_t s, row, x, first, plane = band.plane, count = slab.packed.count, start = count
+    cdef const float* columns = slab.columns
+    cdef float* xs = slab.packed.x
+    cdef float* ys = slab.packed.y
+    cdef const int32_t* keys
     cdef int32_t* last_keys
     cdef const Run* run
+    cdef Run widest
     cdef Stack* stack
     cdef Cover* cover = slab.covers + slab.cover_count
-    cdef int i, s, row, vector, number, top = band.top, first_row = face.first_row
-    cdef int instance = band.primitives[face.record].instance
-    for i in range(list_places(face, runs, samples, &slab)):
-        row, vector = slab.places[i] >> 16, slab.places[i] & 0xffff
-        number = stack_at(&slab, row, vector)
-        stack, last_keys = slab.stacks + number, slab.last_keys + number * samples * LANES
-        x, run, shown, disordered = lane_numbers() + vector * LANES, runs + (row - first_row) * samples, zero, zero
-        dx, dy = to_float(x) - splat(depth.x), to_float(isplat(top + row)) - splat(depth.y)
+    cdef int number, instance = band.primitives[face.record].instance
+    cdef bint has_marks = not usual and band.marks != NULL
+    cdef int rows = face.end_row - face.first_row, first_row = max(face.first_row, slab.first_row)
+    y = splat(band.top + first_row - 1)
+    for row in range(first_row, min(face.end_row, slab.end_row)):
+        run, keys = runs + row - face.first_row, band.keys + row * band.stride
+        widest, y = widest_of(run, rows, samples), y + splat(1)
         for s in range(samples):
-            across = dx if samples == 1 else dx + splat(sample_offset(screen.sampling.x[s]))
-            down = dy if samples == 1 else dy + splat(sample_offset(screen.sampling.y[s]))
-            nearness = (splat(depth.value) + splat(depth.per_y) * down) + splat(depth.per_x) * across
-            keys, at = bits(nearness) + bits(nearness) + bias, s * plane + row * stride + vector * LANES
-            inside = ile(isplat(run[s].left), x) & ilt(x, isplat(run[s].right))
-            low, opaque, last = keys - margin, iload(opaque_keys + at), iload(last_keys + s * LANES)
-            shows = inside & ilt(opaque, low)
-            if rarely(any_lane(inside & ule(opaque - low, margin + margin))):
-                shows = beats_owners(screen, band, face.record, face.margin, keys, inside, at)
-            if rarely(band.marks != NULL):
-                across, down = across + splat(depth.x), down + splat(depth.y)
-                shows = shows & ~is_under_marks(band, face.record, at, across, down, nearness)
-            disordered, shown = disordered | (shows & ile(last, keys + margin)), shown | (shows & isplat(1 << s))
-            istore(last_keys + s * LANES, ichoose(shows, low, last))
-        if rarely(any_lane(disordered)):
-            stack.disordered = True
-        if samples > 1:
-            stack.uneven |= any_lane(~(ieq(shown, zero) | ieq(shown, isplat((1 << samples) - 1))))
-            stack.veiled = stack.veiled | shown
-        cover.samples, cover.face, cover.place = shown, face, slab.places[i]
-        if any_lane(~ieq(shown, zero)):
-            if rarely(slab.overlay):
-                stack.disordered |= stack.count > 0 and stack.instance != instance
-                stack.instance = instance
-            stack.count += 1
-            cover += 1
-    owner.cover_count = cover - slab.covers
+            down = y - splat(depth.y)
+            down = down if samples == 1 else down + splat(sample_offset(screen.sampling.y[s]))
+            base[s] = splat(depth.value) + splat(depth.per_y) * down
+            left[s], right[s] = splat_at(columns + run[s * rows].left), splat_at(columns + run[s * rows].right)
+        x, number = widest.left * LANES, stack_at(slab, row, widest.left)
+        stack, last_keys = slab.stacks + number, slab.last_keys + number * samples * LANES
+        while x < widest.right * LANES:
+            column, shown, any_shows = load(columns + x), zero, zero
+            for s in range(samples):
+                across = column - splat(depth.x)
+                across = across if samples == 1 else across + splat(sample_offset(screen.sampling.x[s]))
+                nearness, inside = base[s] + splat(depth.per_x) * across, le(left[s], column) & lt(column, right[s])
+                low, opaque = bits(nearness) + bits(nearness) + low_bias, iload(keys + s * plane + x)
+                shows, last = inside & ilt(opaque, low), iload(last_keys + s * LANES)
+                tied, overtakes = ule(opaque - low, margins), ile(last, low + margins)
+                if rarely(has_marks or any_lane(inside & (tied | overtakes))):
+                    first = keys + s * plane + x - band.keys
+                    if any_lane(inside & tied):
+                        shows = beats_owners(
+                            screen, band, face.record, face.margin, low + face.key_margin, inside, first
+                        )
+                    if has_marks:
+                        across, down = across + splat(depth.x), y + splat(sample_offset(screen.sampling.y[s]))
+                        shows = shows & ~is_under_marks(band, face.record, first, across, down, nearness)
+                    stack.disordered |= any_lane(shows & overtakes)
+                shown, any_shows = shown | (shows & isplat(1 << s)), any_shows | shows
+                istore(last_keys + s * LANES, ichoose(shows, low, last))
+            if any_lane(any_shows):
+                if samples > 1:
+                    stack.uneven |= any_lane(any_shows & ~ieq(shown, isplat((1 << samples) - 1)))
+                if not usual and slab.overlay:
+                    stack.disordered |= stack.count > 0 and stack.instance != instance
+                    stack.instance = instance
+                first = first_lane(any_shows)
+                cover.samples, cover.face, cover.stack, cover.fragment = shown, face, number, count - first
+                store(xs + count, load(columns + x + first))
+                store(ys + count, y)
+                if not usual and slab.packed.samples:
+                    istore(slab.packed.samples + count, iload(<const int32_t*> &cover.samples + first))
+                count += last_lane(any_shows) + 1 - first
+                stack.count += 1
+                cover += 1
+            x, number, stack, last_keys = x + LANES, number + 1, stack + 1, last_keys + samples * LANES
+    slab.cover_count, slab.packed.count = cover - slab.covers, count
+    end_face(&slab.packed, face.record, start)
 
 
 cdef inline int find_covers(const Screen* screen, const Band* band, const Faces* faces, Slab* slab) noexcept nogil:
     cdef const Face* face
+    cdef const Run* runs
     cdef int i
     for i in range(faces.count):
         face = faces.faces + faces.order[i].record
         if face.end_row <= slab.first_row or face.first_row >= slab.end_row:
             continue
-        if screen.sampling.count == 1:
-            add_covers(screen, band, face, faces.runs + face.first_run, 1, slab)
+        runs = faces.runs + face.first_run
+        if not (slab.packed.samples or band.marks or slab.overlay):
+            add_covers(screen, band, face, runs, 1, True, slab)
+        elif screen.sampling.count == 1:
+            add_covers(screen, band, face, runs, 1, False, slab)
         elif screen.sampling.count == 4:
-            add_covers(screen, band, face, faces.runs + face.first_run, 4, slab)
+            add_covers(screen, band, face, runs, 4, False, slab)
         else:
-            add_covers(screen, band, face, faces.runs + face.first_run, 8, slab)
+            add_covers(screen, band, face, runs, 8, False, slab)
         if i % 1024 == 1023 and interrupted(band.worker):
             return STOPPED
     return DONE

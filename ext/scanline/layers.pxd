@@ -1,6 +1,6 @@
 # Painting translucent faces: every one in front of the opaque surface, blended in order of depth at each sample.
 #
-#   layer_faces → for each slab of rows: layer_covers → shade → blending → over the opaque surface → resolve
+#   layer_faces → for each slab of rows: layer_covers → layer_fragments → shade → blending → resolve
 #
 # In: a painted band, and the records of its translucent faces. Out: the pixels that these touch, written again.
 
@@ -9,21 +9,22 @@ from libc.string cimport memset
 
 from core.memory cimport reserve
 from core.vector cimport (
-    LANES, V3, any_lane, choose, choose3, clamp, clamp3, grey, ieq, iload, isplat, lt, plus, prefetch, scaled,
-    specialised, splat, times, to_float, v3, vf, vi,
+    LANES, V3, any_lane, choose, choose3, clamp3, grey, ieq, iload, ilt, isplat, load, lt, plus, rarely, scaled,
+    specialised, splat, splat3, times, v3, vf, vi,
 )
 from core.workers cimport DONE, OUT_OF_MEMORY, STOPPED, interrupted
 from film.resolve cimport BRIGHTEST, Pixels, bare_pixels, put
 from film.tone cimport neutral_tone_over
 from scanline.band cimport Band
 from scanline.blending cimport Item, Layer, Stack, Veil, add_behind, blend_sorted, no_veil
-from scanline.fragments cimport Batch, Group, Span, batch_size, has_glass
-from scanline.glass cimport add_glass_behind, over_background, stopped_by
-from scanline.layer_covers cimport Cover, Slab, find_covers, open_slab, stack_at, stack_count
+from scanline.fragments cimport BATCH, Batch, Group, Shader, batch_size, has_glass, is_slow
+from scanline.glass cimport add_glass_behind, over_background
+from scanline.layer_covers cimport Cover, Slab, find_covers, has_no_layer, open_slab, stack_at, stack_count
 from scanline.layer_faces cimport Faces, list_faces
+from scanline.layer_fragments cimport colors_at, keep_results, take_batch
 from scanline.mark_shade cimport add_marks, mark_light
 from scanline.painter cimport Painter, open_batches, shade_batch
-from scanline.samples cimport add_fragments, all_are, split_pixels
+from scanline.samples cimport add_fragments, all_are, split_pixels, write_plain
 from scanline.scratch cimport LAYER_ORDER, LAYERS, SHOWN_INSTANCES, VEILS
 from scanline.screen cimport Screen
 from scanline.shade cimport is_simple
@@ -35,14 +36,6 @@ cdef struct Blends:  # what a slab's stacks hold
     Layer* layers
     Item* items  # room to sort any of them
     uint8_t* shown  # for an overlay, a 0 for each instance; or NULL
-
-
-cdef inline vf share_of_pixel(vi shown, int samples) noexcept nogil:
-    cdef vi count = shown & 1
-    cdef int s
-    for s in range(1, samples):
-        count = count + (shown >> s & 1)
-    return to_float(count) * splat(<float> 1 / samples)
 
 
 cdef inline bint open_blends(
@@ -70,82 +63,72 @@ cdef inline bint open_blends(
     return blends.veils and blends.layers and blends.items
 
 
-cdef inline void list_spans(
-    const Band* band, const Cover* covers, int samples, bint weighted, Batch* batch
+cdef inline specialised blend_covers(
+    Slab slab, Blends blends, int samples, const float* sole_opacity, bint overlay
 ) noexcept nogil:
-    """A group for each of `batch.count` covers, and a span for each of their faces."""
-    cdef Span* spans = batch.spans
-    cdef Group* group = batch.groups
-    cdef int g, top = band.top, count = batch.count, last = 0, start = 0
-    for g in range(count):
-        group.column, group.row = (covers[g].place & 0xffff) * LANES, top + (covers[g].place >> 16)
-        if weighted:
-            group.weight, group.samples = share_of_pixel(covers[g].samples, samples), covers[g].samples
-        if g + 1 == count or covers[g + 1].face != covers[g].face:
-            spans[last] = Span(record=covers[g].face.record, column=0, row=0, count=g + 1 - start)
-            last, start = last + 1, g + 1
-        group += 1
-    batch.span_count = last
-
-
-cdef inline void prefetch_veils(const Slab* slab, const Cover* covers, int count, const Veil* veils) noexcept nogil:
-    """Faces come in order of depth and not of place, so these are seldom in the first-level cache."""
-    cdef int g
-    for g in range(count):
-        prefetch(veils + slab.stacks[stack_at(slab, covers[g].place >> 16, covers[g].place & 0xffff)].first)
-
-
-cdef inline int shade_covers(
-    Painter* painter, const Band* band, const Slab* owner, Batch* batch, Blends blends
-) noexcept nogil:
-    """Shade the slab's covers, and add each to its stack."""
-    cdef Slab slab = owner[0]
-    cdef bint simple = is_simple(&painter.shader, batch), overlay = painter.overlay
-    cdef vf opacity = splat(painter.shader.screen.scene.sole_material.opacity if simple else 0)
-    cdef const Cover* cover = slab.covers
-    cdef const Group* group
+    """Add each to its stack. There is no glass where there is a `sole_opacity`."""
+    cdef bint glass = not sole_opacity and blends.through
+    cdef vf opacity = splat(sole_opacity[0] if sole_opacity else 0)
+    cdef const Cover* cover
     cdef Stack* stack
     cdef Layer* layer
-    cdef V3 color, stopped
+    cdef V3 color, stopped = grey(0)
     cdef vi lanes
-    cdef int _g, s, at, left = slab.cover_count, samples = painter.shader.screen.sampling.count
-    while left:
-        batch.count, group = min(left, batch_size(&painter.shader)), batch.groups
-        list_spans(band, cover, samples, not simple, batch)
-        prefetch_veils(&slab, cover, batch.count, blends.veils)
-        if shade_batch(painter, band, batch) != DONE or interrupted(band.worker):
+    cdef Py_ssize_t i, at
+    cdef int s
+    for i in range(slab.cover_count):
+        cover = slab.covers + i
+        at, stack = cover.fragment, slab.stacks + cover.stack
+        color = colors_at(slab.packed.color, at)
+        if not sole_opacity:
+            opacity = load(slab.packed.opacity + at)
+        if glass:
+            stopped = colors_at(slab.packed.stopped, at)
+        if rarely(stack.disordered):
+            stack.first -= 1
+            layer = blends.layers + stack.first
+            layer.color, layer.stopped, layer.opacity, layer.samples = color, stopped, opacity, cover.samples
+            layer.record, layer.margin = cover.face.record, cover.face.margin
+        elif glass:
+            for s in range(samples if stack.uneven else 1):
+                at, lanes = stack.first + s, ~ieq(cover.samples & isplat(1 << s if stack.uneven else -1), isplat(0))
+                add_glass_behind(blends.veils + at, blends.through + at, color, stopped, opacity, lanes)
+        elif samples > 1 and stack.uneven:
+            for s in range(samples):
+                add_behind(blends.veils + stack.first + s, color, opacity, -(cover.samples >> s & 1), overlay)
+        else:
+            add_behind(blends.veils + stack.first, color, opacity, ilt(isplat(0), cover.samples), overlay)
+
+
+cdef inline int shade_covers(Painter* painter, const Band* band, Slab* slab, Batch* batch, Blends blends) noexcept nogil:
+    """Shade the slab's fragments, and add each cover to its stack."""
+    cdef const Shader* shader = &painter.shader
+    cdef bint simple = is_simple(shader, batch), slow = is_slow(shader)
+    cdef int batches = 0, samples = shader.screen.sampling.count
+    cdef float opacity = shader.screen.scene.sole_material.opacity if simple else 0
+    cdef Py_ssize_t done = 0
+    while done < slab.packed.count:
+        take_batch(&slab.packed, done, batch_size(shader), samples, batch)
+        batches += 1
+        if shade_batch(painter, band, batch) != DONE or ((slow or batches % 64 == 0) and interrupted(band.worker)):
             return STOPPED
-        for _g in range(batch.count):
-            stack = slab.stacks + stack_at(&slab, cover.place >> 16, cover.place & 0xffff)
-            color = clamp3(group.color, 0, BRIGHTEST)
-            opacity = opacity if simple else clamp(group.surface.opacity, 0, 1)
-            if stack.disordered:
-                stack.first -= 1
-                layer = blends.layers + stack.first
-                layer.color, layer.opacity, layer.samples = color, opacity, cover.samples
-                layer.record, layer.margin = cover.face.record, cover.face.margin
-                if blends.through:
-                    layer.stopped = stopped_by(group.passed)
-            elif blends.through:
-                stopped = stopped_by(group.passed)
-                for s in range(samples if stack.uneven else 1):
-                    at, lanes = stack.first + s, ~ieq(cover.samples & isplat(1 << s if stack.uneven else -1), isplat(0))
-                    add_glass_behind(blends.veils + at, blends.through + at, color, stopped, opacity, lanes)
-            elif stack.uneven:
-                for s in range(samples):
-                    add_behind(blends.veils + stack.first + s, color, opacity, -(cover.samples >> s & 1), overlay)
-            else:
-                add_behind(blends.veils + stack.first, color, opacity, ~ieq(cover.samples, isplat(0)), overlay)
-            cover, group = cover + 1, group + 1
-        left -= batch.count
+        keep_results(slab.packed, done, batch, blends.through != NULL)
+        done += batch.count * LANES
+    if simple and not painter.overlay:  # compiled for the usual case alone
+        blend_covers(slab[0], blends, 1, &opacity, False)
+    else:
+        blend_covers(slab[0], blends, samples, &opacity if simple else NULL, painter.overlay)
     return DONE
 
 
 cdef inline specialised write_stack(
-    Painter* painter, const Band* band, const Stack* stack, const Blends* blends, int x, int y, int samples,
-    const Group* opaque, int count,
+    Painter* painter, const Band* band, const Slab* slab, const Blends* blends, int x, int y, int samples,
+    const Group* opaque, int count, Batch* finished,
 ) noexcept nogil:
-    """Lay a stack over `count` shaded groups of the opaque surface, and write its pixels."""
+    """Lay a stack over `count` shaded groups of the opaque surface, and write its pixels or add them to `finished`."""
+    cdef int number = stack_at(slab, y - band.top, <unsigned int> x // LANES)
+    cdef const Stack* stack = slab.stacks + number
+    cdef Group* done = finished.groups + finished.count
     cdef bint linear = painter.canvas.linear != NULL, neutral = painter.canvas.neutral
     cdef Pixels pixels = bare_pixels(), bare = bare_pixels()
     cdef vf coverage, each = splat(<float> 1 / samples)
@@ -189,23 +172,29 @@ cdef inline specialised write_stack(
             add_fragments(&bare, opaque[g].color, opaque[g].weight, linear, neutral)
         if band.marks:
             add_marks(&painter.shader, band, x, y, linear, neutral, &bare)
-        solid = ieq(stack.veiled, isplat(0))
+        solid = has_no_layer(slab, number, samples)
         pixels.light = choose3(solid, bare.light, pixels.light)
         pixels.clamped = choose3(solid, bare.clamped, pixels.clamped)
     if not painter.drawn and any_lane(lt(splat(0), pixels.coverage)):
         painter.drawn = True
-    put(&painter.canvas, x, y, &pixels)
+    if painter.canvas.plain and x + LANES <= painter.canvas.width:
+        behind = scaled(splat3(painter.canvas.background), splat(1) - pixels.coverage)
+        done.color, done.column, done.row = plus(pixels.clamped, behind), x, y
+        finished.count += 1
+    else:
+        bare = pixels  # a copy, so that the sums can stay in registers
+        put(&painter.canvas, x, y, &bare)
 
 
 cdef inline specialised write_row(
     Painter* painter, const Band* band, const Slab* slab, const Blends* blends, int row, int samples, Batch* batch,
-    int* status,
+    Batch* finished, int* status,
 ) noexcept nogil:
     """The opaque surface behind the stacks is shaded again, a batch at a time."""
     cdef const int32_t* ids = band.ids + row * band.stride
     cdef const Stack* stack
     cdef int vector, g, count, start, end = slab.first_vector
-    status[0] = STOPPED
+    status[0], finished.count = STOPPED, 0
     while end < slab.end_vector:
         start, batch.count, g = end, 0, 0
         while end < slab.end_vector and batch.count < batch_size(&painter.shader):
@@ -221,8 +210,12 @@ cdef inline specialised write_row(
                 count += 1
             if stack.count:
                 write_stack(
-                    painter, band, stack, blends, vector * LANES, band.top + row, samples, batch.groups + g, count
+                    painter, band, slab, blends, vector * LANES, band.top + row, samples, batch.groups + g, count,
+                    finished,
                 )
+            if finished.count == BATCH or vector + 1 == slab.end_vector:
+                write_plain(&painter.canvas, finished.groups, finished.count)
+                finished.count = 0
             if stack.disordered and stack.count > 16 and interrupted(band.worker):
                 return
             g += count
@@ -245,7 +238,7 @@ cdef inline int paint_layers(Painter* painter, const Band* band, int first_id, i
             return OUT_OF_MEMORY
         memset(blends.shown, 0, screen.scene.instance_count)
     while slab.end_row < band.bottom - band.top and status == DONE:
-        if not open_slab(screen, band, &faces, slab.end_row, &slab):
+        if not open_slab(screen, band, &faces, slab.end_row, is_simple(&painter.shader, &translucent), &slab):
             return OUT_OF_MEMORY
         status = find_covers(screen, band, &faces, &slab)
         if status != DONE or not open_blends(screen, band, &slab, has_glass(&painter.shader), &blends):
@@ -253,8 +246,8 @@ cdef inline int paint_layers(Painter* painter, const Band* band, int first_id, i
         status = shade_covers(painter, band, &slab, &translucent, blends)
         for row in range(slab.first_row, slab.end_row):
             if status == DONE and screen.sampling.count == 1:
-                write_row(painter, band, &slab, &blends, row, 1, &opaque, &status)
+                write_row(painter, band, &slab, &blends, row, 1, &opaque, &translucent, &status)
             elif status == DONE:
-                write_row(painter, band, &slab, &blends, row, screen.sampling.count, &opaque, &status)
+                write_row(painter, band, &slab, &blends, row, screen.sampling.count, &opaque, &translucent, &status)
         status = status or (STOPPED if interrupted(band.worker) else DONE)
     return status

@@ -8,8 +8,8 @@
 from libc.stdint cimport int32_t, uint8_t
 
 from core.vector cimport (
-    LANES, V3, all_lanes, any_lane, choose3, clamp3, greatest, groups_in, ichoose, ieq, iload, isplat, lane_numbers, lt,
-    plus, scaled, specialised, splat, splat3, to_float, vf, vi,
+    LANES, V3, all_equal, any_lane, choose3, clamp3, greatest, groups_in, ichoose, ieq, iload, isplat, keep,
+    lane_numbers, lt, plus, rarely, scaled, specialised, splat, splat3, to_float, vf, vi,
 )
 from core.workers cimport DONE, OUT_OF_MEMORY, STOPPED, interrupted
 from film.canvas cimport Canvas
@@ -17,7 +17,7 @@ from film.resolve cimport BRIGHTEST, Pixels, bare_pixels, codes_of, color_at, pu
 from film.tone cimport displayed
 from scanline.band cimport Band
 from scanline.corners cimport LIGHT, NORMALS, corner_table
-from scanline.fragments cimport LISTING, TAKING, Batch, Group, Span, batch_size, has_opacity, is_at
+from scanline.fragments cimport LISTING, TAKING, Batch, Group, Span, batch_size, has_opacity, is_at, is_slow
 from scanline.painter cimport Painter, open_batches, shade_batch
 from scanline.screen cimport MAX_SAMPLES
 from scanline.shade cimport has_whole_color
@@ -35,6 +35,11 @@ cdef inline void add_fragments(Pixels* pixels, V3 color, vf weight, bint linear,
         pixels.light = plus(pixels.light, scaled(clamp3(color, 0, BRIGHTEST), weight))
 
 
+cdef inline specialised write_group(const Canvas* canvas, const uint8_t* srgb, const Group* group) noexcept nogil:
+    """Its colour has been replaced by codes."""
+    write_codes(srgb, &group.color, color_at(canvas, group.column, group.row))
+
+
 cdef inline specialised write_colors(
     const Canvas* canvas, const uint8_t* srgb, Group* groups, int count
 ) noexcept nogil:
@@ -50,7 +55,7 @@ cdef inline specialised write_colors(
     for g in range(count):
         if g + AHEAD < count:
             groups[g + AHEAD].color = codes_of(srgb, groups[g + AHEAD].color)
-        write_codes(srgb, &groups[g].color, color_at(&image, groups[g].column, groups[g].row))
+        write_group(&image, srgb, groups + g)
 
 
 cdef inline void write_plain(const Canvas* canvas, Group* groups, int count) noexcept nogil:
@@ -86,7 +91,9 @@ cdef inline int write_mixed(Painter* painter, const Band* band, Batch* batch) no
     cdef const uint8_t* srgb = canvas.srgb
     cdef bint linear = canvas.linear != NULL, neutral = canvas.neutral
     cdef bint see_through = has_opacity(&painter.shader) and not painter.shader.layered
-    cdef V3 background = splat3(canvas.background)
+    cdef V3 color, background = splat3(canvas.background)
+    cdef Canvas image
+    image.color, image.width = canvas.color, canvas.width
     cdef Pixels whole, pixels = bare_pixels()
     cdef vf weight
     cdef Group* groups = batch.groups
@@ -94,30 +101,27 @@ cdef inline int write_mixed(Painter* painter, const Band* band, Batch* batch) no
     cdef Group* done
     cdef int g, finished = 0, last_direct = canvas.width - LANES if canvas.plain else -1
     cdef bint all_or_nothing = painter.shader.screen.sampling.count == 1 and not see_through
-    cdef vi covered
     for g in range(0 if is_at(&painter.shader, LISTING) else batch.count):
         group = groups + g
         if all_or_nothing and group.column <= last_direct:
-            done, covered = groups + finished, lt(splat(0), group.weight)
-            done.color = codes_of(srgb, choose3(covered, group.color, background))
-            done.column, done.row = group.column, group.row
-            finished += 1
-            continue
-        weight = group.weight * group.surface.opacity if see_through else group.weight
-        add_fragments(&pixels, group.color, weight, linear, neutral)
-        if not group.last:
-            continue
-        if group.column <= last_direct:  # the groups before this one are free to hold what is finished
-            done = groups + finished
-            done.color = codes_of(srgb, plus(pixels.clamped, scaled(background, splat(1) - pixels.coverage)))
-            done.column, done.row = group.column, group.row
-            finished += 1
+            color = choose3(lt(splat(0), group.weight), group.color, background)
         else:
-            whole = pixels  # a copy, so that the sums can stay in registers
-            put(canvas, group.column, group.row, &whole)
-        pixels = bare_pixels()
-    for g in range(finished):
-        write_codes(srgb, &groups[g].color, color_at(canvas, groups[g].column, groups[g].row))
+            weight = group.weight * group.surface.opacity if see_through else group.weight
+            add_fragments(&pixels, group.color, weight, linear, neutral)
+            if not group.last:
+                continue
+            if group.column > last_direct:
+                whole, pixels = pixels, bare_pixels()  # a copy, so that the sums can stay in registers
+                put(canvas, group.column, group.row, &whole)
+                continue
+            color, pixels = plus(pixels.clamped, scaled(background, splat(1) - pixels.coverage)), bare_pixels()
+        done = groups + finished  # the groups before this one are free to hold what is finished
+        done.color, done.column, done.row = codes_of(srgb, color), group.column, group.row
+        finished += 1
+        if finished > AHEAD:
+            write_group(&image, srgb, done - <int> AHEAD)
+    for g in range(max(finished - <int> AHEAD, 0), finished):
+        write_group(&image, srgb, groups + g)
     batch.count = 0
     return DONE
 
@@ -143,9 +147,11 @@ cdef inline specialised split_pixels(
         vacant = ieq(chosen, zero)
         group = batch.groups + batch.count
         batch.count += 1
-        group.record = chosen | (vacant & isplat(greatest(chosen)))
-        group.weight = to_float(matches & ~vacant) * splat(<float> 1 / samples)
-        group.x, group.y = to_float(lane_numbers() + x), splat(y)
+        if samples > 1 or rarely(any_lane(vacant)):
+            chosen = chosen | (vacant & isplat(greatest(chosen)))
+        group.record = chosen
+        group.weight = keep(~vacant, splat(1) if samples == 1 else to_float(matches) * splat(<float> 1 / samples))
+        group.x, group.y = splat(x) + to_float(lane_numbers()), splat(y)
         group.column, group.row = x, y
         group.last = samples == 1 or not any_lane(~ieq(rest, zero))
         if group.last:
@@ -153,12 +159,12 @@ cdef inline specialised split_pixels(
 
 
 cdef inline bint all_are(const int32_t* ids, Py_ssize_t plane, int samples, int groups, int32_t id) noexcept nogil:
-    cdef vi same = isplat(-1)
+    cdef bint same = True
     cdef int s, g
     for g in range(groups):
         for s in range(samples):
-            same = same & ieq(iload(ids + s * plane + g * LANES), isplat(id))
-    return all_lanes(same)
+            same &= all_equal(ids + s * plane + g * LANES, id)
+    return same
 
 
 cdef inline specialised paint_rows(Painter* painter, const Band* band, int samples, int* status) noexcept nogil:
@@ -171,8 +177,7 @@ cdef inline specialised paint_rows(Painter* painter, const Band* band, int sampl
     if not is_at(&painter.shader, TAKING):  # which interpolates little or nothing
         mixed.corner_table = corner_table(&painter.shader, band, LIGHT if has_whole_color(&painter.shader) else NORMALS)
         solid.corner_table = mixed.corner_table
-    cdef bint slow = painter.shader.lighting.lamp_count > 8 or painter.shader.lighting.shadows  # else a band is quick
-    slow |= painter.shader.surroundings != NULL and painter.shader.surroundings.occlusion != NULL
+    cdef bint slow = is_slow(&painter.shader)
     # Among small triangles a span of one group is too unpredictable to be worth a branch.
     cdef int shortest = 2 if samples == 1 else 1, last_whole = painter.canvas.width - LANES
     cdef const int32_t* row

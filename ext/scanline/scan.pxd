@@ -21,6 +21,7 @@ from scanline.hidden_tiles cimport Tiles, find_open_columns, note_fill, open_til
 from scanline.scratch cimport DEPTH_ORDER
 from scanline.screen cimport BAND_ROWS, Primitive, Screen, ScreenVertex, face_of
 from scanline.setup cimport Edges, set_up_large, set_up_small
+from scanline.tiny_faces cimport are_tiny, fill_tiny
 from scanline.vertex cimport project_corners
 from scene.instance cimport Instance
 
@@ -187,8 +188,13 @@ cdef inline int scan_faces(Scanner* scanner, int count) noexcept nogil:
             set_up_round(scanner, size, True, edges)
         else:
             set_up_round(scanner, size, False, edges)
-        for i in range(size):
+        i = 0
+        while i < size:
             group, lane, id = edges + <unsigned int> i // LANES, i & (LANES - 1), band.record_count + i
+            if lane == 0 and samples == 1 and screen.shortcuts and i + LANES <= size and are_tiny(group):
+                fill_tiny(screen, band, group, id)
+                i += LANES
+                continue
             if samples == 1 and i + 2 < size:
                 prefetch_box(band, edges + <unsigned int> (i + 2) // LANES, (i + 2) & (LANES - 1))
             if not group.small[lane]:
@@ -201,6 +207,7 @@ cdef inline int scan_faces(Scanner* scanner, int count) noexcept nogil:
                 fill_small(screen, band, group, lane, id, 4)
             elif samples == 8:
                 fill_small(screen, band, group, lane, id, 8)
+            i += 1
         count, band.record_count, effort = count - size, band.record_count + size, effort + 256
         if effort > 65536:  # roughly, columns of the band filled
             effort = 0

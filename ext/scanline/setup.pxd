@@ -8,13 +8,13 @@ from libc.stdint cimport int32_t, int64_t
 
 from core.points cimport Point, padd, pcross, pdot, point, pscale
 from core.vector cimport (
-    LANES, bits_float, from_bits, ilt, imax, imin, isplat, istore, make4, scatter, shift_left, specialised, splat,
+    LANES, bits_float, from_bits, ile, ilt, imax, imin, isplat, istore, make4, scatter, shift_left, specialised, splat,
     store, to_float, vf, vi, vmax, vmin,
 )
-from scanline.band cimport Record
-from scanline.boxes cimport Box, Triangles, edge_function
+from scanline.band cimport KEY_BIAS, Record
+from scanline.boxes cimport Box, Triangles
 from scanline.clipping cimport Polygon, homogeneous
-from scanline.screen cimport PROJECTED, SUBPIXEL
+from scanline.screen cimport BACK, PROJECTED, SUBPIXEL
 from scanline.ties cimport margin_in_keys, margin_of
 from scanline.view cimport View, nearness
 
@@ -33,6 +33,23 @@ cdef struct Edges:
     float first_dy[LANES]  # from the record's origin to `top`
     float margin[LANES]  # see ties.pxd
     int32_t key_margin[LANES]
+    vf nearness[3]  # as in their Records: at the origin, per x and per y
+    vi bias  # of their keys
+
+
+cdef inline specialised edge_function(
+    const Triangles* t, int k, vi* value, vi* per_x, vi* per_y, vi* bias
+) noexcept nogil:
+    """Of the edge opposite corner k: its value at the centre of pixel (left, top), and its change for 1/256 pixel.
+
+    It is positive inside. With `bias` added, it is ≥ 0 at just the samples that the edge admits.
+    """
+    cdef int i = (k + 1) % 3, j = (k + 2) % 3
+    cdef vi zero = isplat(0), reverse = ilt(t.area, zero)
+    cdef vi a = ((t.y[i] - t.y[j]) ^ reverse) - reverse, b = ((t.x[j] - t.x[i]) ^ reverse) - reverse
+    cdef vi center_x = shift_left(t.left, 8) + SUBPIXEL // 2, center_y = shift_left(t.top, 8) + SUBPIXEL // 2
+    value[0], per_x[0], per_y[0] = a * (center_x - t.x[i]) + b * (center_y - t.y[i]), a, b
+    bias[0] = ile(a - ilt(zero, b), zero)  # a left edge has a > 0, and a top edge a = 0 and b > 0
 
 
 cdef inline specialised set_up_small(
@@ -65,7 +82,10 @@ cdef inline specialised set_up_small(
     cdef vf margin = margin_of(view, plane[1], plane[2], vmax(vmax(t.nearness[0], t.nearness[1]), t.nearness[2]))
     store(edges.margin, margin)
     istore(edges.key_margin, margin_in_keys(margin, farthest))
-    scatter(<float*> &records.nearness, stride, farthest + plane[0], plane[1], plane[2], to_float(t.left))
+    plane[0], edges.bias = farthest + plane[0], isplat(KEY_BIAS) - (tags & <int> BACK)
+    for i in range(3):
+        edges.nearness[i] = plane[i]
+    scatter(<float*> &records.nearness, stride, plane[0], plane[1], plane[2], to_float(t.left))
 
     cdef vf q1 = t.nearness[1] + splat(view.back) if projected else splat(1)
     cdef vf q2 = t.nearness[2] + splat(view.back) if projected else splat(1)

@@ -10,7 +10,7 @@ typedef uint32_t TexelSum __attribute__((vector_size(16)));
 PRIMITIVE TexelSum add_texels(TexelSum sum, const uint16_t *pair, const int32_t *shares) {
 #if defined(__aarch64__)
     uint16x8_t texels = vld1q_u16(pair);
-    uint16x4_t both = (uint16x4_t)vld1_dup_s32(shares);
+    uint16x4_t both = vld1_u16((const uint16_t *)shares); /* and four bytes more, which a Tap has */
     return vmlal_high_lane_u16(vmlal_lane_u16(sum, vget_low_u16(texels), both, 0), texels, both, 1);
 #else
     __m128i texels = _mm_loadu_si128((const __m128i *)pair), both = _mm_cvtsi32_si128(*shares);
