@@ -13,6 +13,7 @@ from rays.layers cimport Layers, begin_layers, end_layers, is_unseen, next_layer
 from rays.local_light cimport (
     EXACT_LAYERS, SHADE_WEIGHT, Shade, Whitted, deep_layer_light, local_light, shadow_rays_for,
 )
+from rays.outlook cimport studio_share
 from rays.sampling cimport mixed, sobol
 from rays.shadows cimport ALL_OR_NOTHING, THROUGH_GLASS
 from rays.sky_shade cimport (
@@ -129,8 +130,10 @@ cdef inline f4 surrounding_light(
     cdef f4 beyond = splat4(0), open_sky = splat4(<float> 1 - covered)
     if takes_diffuse:
         beyond += diffuse_sky_light(world, surface, bsdf) * in_sight(&shade.diffuse)
-    if takes_gloss:
-        beyond += glossy_sky_light(world, surface, bsdf) * (in_sight(&shade.gloss) if world.sky_lights else open_sky)
+    if takes_gloss and world.sky_lights:
+        beyond += glossy_sky_light(world, surface, bsdf) * in_sight(&shade.gloss)
+    elif takes_gloss:
+        beyond += glossy_sky_light(world, surface, bsdf) * open_sky * studio_share(surface, bsdf)
     if surface.material.microfacet and (world.sky_lights or not world.sky):  # the studio stands in for ambient light
         beyond += scale4(bsdf.gloss * world.ambient * open_sky, surface.occlusion)
     return light + here.weight * beyond

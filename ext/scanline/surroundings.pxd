@@ -21,6 +21,7 @@ from shading.sky_light cimport (
     Aim, Albedo, add_microfacet_sky, aim_lobe, albedo_of, greatest_channel, irradiance, look_along, mirrored,
     phong_sky_gloss, sun_in_lobe,
 )
+from shading.studio cimport blind_to_studio
 from shading.surface cimport Surface
 
 
@@ -66,11 +67,14 @@ cdef inline Answer on_microfacets(
     add_microfacet_sky(
         &sums.diffuse, &sums.specular, surface, albedo, greatest_channel(base), plus(at.ambient, at.from_sky), glossy
     )
+    cdef vf blind, entering, sheen = splat(DIELECTRIC) * albedo.level + albedo.rising
+    if around.sky.texels and around.sky.reflections_only:
+        blind = blind_to_studio(surface.metallic, surface.transmission, surface.roughness, sheen)
+        sums.specular = minus(sums.specular, scaled(glossy, blind))
     cdef Answer answer
-    cdef vf entering
     answer.light, answer.passed = plus(times(base, sums.diffuse), sums.specular), grey(0)
     if glass:
-        entering = (splat(1) - surface.metallic) * (splat(1) - (splat(DIELECTRIC) * albedo.level + albedo.rising))
+        entering = (splat(1) - surface.metallic) * (splat(1) - sheen)
         answer.passed = scaled(times(mapped_transmission(finish, surface), base), entering)
     return answer
 

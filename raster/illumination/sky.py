@@ -16,6 +16,7 @@ class Sky(NamedTuple):
     intensity: float
     # The default rig's studio shows only in mirrors, glass and the glossy lobe of a metallic-roughness material, and
     # there it takes the place of the ambient light. Diffuse lobes, and the Phong family's gloss, never see it.
+    # A dielectric sees it only so far as it is polished: ext/shading/studio.pxd.
     reflections_only: bool = False
 
 

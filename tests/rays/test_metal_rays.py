@@ -143,6 +143,14 @@ def test_the_default_rig_has_the_studio_of_render(method, finish):
 
 
 @METHODS
+@pytest.mark.parametrize("roughness", [0.7, 1])
+def test_a_matte_dielectric_sees_as_little_of_the_studio_as_in_render(method, roughness):
+    mesh, options = ball(steps=16, diffuse=0, roughness=roughness), {"width": 32, "height": 32, "background": 0}
+    traced, drawn = raster.trace(mesh, method=method, samples=16, **options), raster.render(mesh, samples=8, **options)
+    assert_allclose(traced.linear.mean(), drawn.linear.mean(), 0.05)
+
+
+@METHODS
 def test_a_sky_in_the_background_shows_beside_glass_and_through_it(method):
     sky, camera = EnvironmentLight(SUNNY, rotation=30), Camera.look_at((0, 0, 3), (0, 1, 0))
     air = ball(diffuse=0, transmission=1, ior=1)
@@ -197,5 +205,5 @@ def test_pinned_metal_and_sky(threads):
     scenes = Scene(finishes()), Scene(finishes(), lights=sky, background=sky)
     frames = [raster.trace(s, Camera.orbit(), method=m, **options) for s in scenes for m in ("whitted", "path")]
     solution = raster.radiosity(scenes[1], patches=64, samples=16, refinements=1, threads=threads)
-    expected = ["ba9c00e89127c173", "5efded68b35aa3f3", "c9d67e0c8f4c1b9a", "ba85b12158046a06", "7973d668b98edb1d"]
+    expected = ["fc9619cd631a5d21", "0f50cdaf86db93ed", "c9d67e0c8f4c1b9a", "ba85b12158046a06", "7973d668b98edb1d"]
     assert [digest(frame) for frame in [*frames, solution.trace(Camera.orbit(), **options)]] == expected

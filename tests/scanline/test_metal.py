@@ -12,6 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import raster
 from raster import AmbientLight, DirectionalLight, EnvironmentLight, Material, PointLight, Texture
 from raster.illumination import Surface, blinn_phong, metallic_roughness
+from raster.scene.lights import default_rig
 
 COLOR = 0.9, 0.5, 0.2
 FRONT = raster.Camera.orthographic((0, 0, 5), (0, 0, 0), view_height=2)
@@ -173,6 +174,23 @@ def test_under_the_default_rig_chrome_and_mirrors_see_the_studio():
         assert low < 110 < middle < 230 < high
 
 
+@pytest.mark.parametrize("roughness", [0.3, 0.7, 1])
+@pytest.mark.parametrize(("metallic", "transmission"), [(0, 0), (0.5, 0), (1, 0), (0, 1)])
+def test_a_dielectric_sees_the_rigs_studio_so_far_as_it_is_polished(metallic, transmission, roughness):
+    lamps = default_rig(FRONT.axes)[1:]
+
+    def beyond_lamps(lights, metallic):
+        mesh = ball(diffuse=0, metallic=metallic, roughness=roughness, transmission=transmission)
+        return draw(mesh, lights).linear - draw(mesh, lamps).linear
+
+    as_dielectric, as_metal = (beyond_lamps([*lamps, EnvironmentLight()], share) for share in (0, 1))
+    seen = 1 if transmission else 1 - roughness**2
+    assert as_dielectric.max() > 0.01
+    assert_allclose(
+        beyond_lamps(None, metallic), (1 - metallic) * seen * as_dielectric + metallic * as_metal, atol=1e-4
+    )
+
+
 def test_under_lamps_alone_the_phong_family_has_no_mirror_or_glass():
     assert_array_equal(draw(ball(mirror=0.5, transmission=0.5), LAMP).linear, draw(ball(), LAMP).linear)
 
@@ -242,9 +260,9 @@ def test_clear_glass_casts_no_shadow_and_metal_does():
 
 
 PINNED = {
-    "rig": ({}, "ffc8bfcde1ac0874"),
-    "flat": ({"shading": "flat", "background": None, "samples": 1}, "d83afba5d7084046"),
-    "gouraud": ({"shading": "gouraud", "shadows": True}, "3bdf92e21e4502ea"),
+    "rig": ({}, "64cf6b14a82fb1cc"),
+    "flat": ({"shading": "flat", "background": None, "samples": 1}, "0a9d84f97ca2d05e"),
+    "gouraud": ({"shading": "gouraud", "shadows": True}, "e656aed8c811e5cf"),
     "sky": ({"tone": "neutral", "samples": 8}, "f380048fb77f537c"),
 }
 
