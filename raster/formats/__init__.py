@@ -1,7 +1,7 @@
 """Reading models from files."""
 
 from collections.abc import Iterable, Iterator
-from typing import Literal, get_args
+from typing import get_args
 
 from raster import limits
 from raster._util import checks
@@ -10,6 +10,7 @@ from raster._util.files import FilePath
 from raster.formats.assets import Assets
 from raster.formats.report import Note, Report
 from raster.formats.source import FORMATS, Source, opened, report_for
+from raster.scene.orbit import Up
 from raster.scene.scalars import ColorMap, Limits, Mapping
 from raster.scene.scene import Drawable
 
@@ -17,6 +18,7 @@ __all__ = [
     "EXTENSIONS",
     "Note",
     "Report",
+    "Up",
     "inputs",
     "is_model_name",
     "load",
@@ -26,8 +28,6 @@ __all__ = [
     "read_into",
     "upright",
 ]
-
-Up = Literal["y", "z"]
 
 EXTENSIONS = tuple(f".{format}" for format in FORMATS)
 Z_UP_TO_Y_UP = ((1, 0, 0), (0, 0, 1), (0, -1, 0))

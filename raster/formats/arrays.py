@@ -52,12 +52,11 @@ def surface_of(
 def colored(
     surface: Surface, by_vertex: NDArray[Any] | None, by_polygon: NDArray[Any] | None, report: Report
 ) -> tuple[Geometry, VertexColors | None]:
-    """With sRGB colours as the file has them. Those of vertices win."""
+    """With sRGB colours as the file has them. Those of vertices win, and those of faces go to split vertices."""
     if by_vertex is not None:
         return surface.geometry, VertexColors(colors.decoded(by_vertex, report))
     if by_polygon is not None:
-        lengths = surface.run_lengths(np.arange(len(by_polygon)))
-        return colors.with_face_colors(surface.geometry, colors.decoded(by_polygon, report).repeat(lengths, 0))
+        return colors.with_face_colors(surface.geometry, colors.decoded(by_polygon, report)[surface.polygon_numbers()])
     return surface.geometry, None
 
 

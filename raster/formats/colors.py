@@ -20,6 +20,8 @@ CHUNK = 4096  # colours decoded at once, so that the temporaries stay in cache
 
 def decoded(written: NDArray[Any], report: Report) -> NDArray[np.float32]:
     """Linear colours from (N,3) sRGB in 0..1 or, if they are whole numbers above 1, in 0..255. NaN is white."""
+    if written.dtype == np.uint16 and written.max(initial=0) <= 255:  # scanners' 8-bit levels, in LAS's 16-bit fields
+        written = written.astype(np.uint8)
     if written.dtype == np.uint8:
         return srgb_levels().take(written)
     colors = np.array(written / 65535 if written.dtype == np.uint16 else written.clip(None, 1e9), np.float32, order="C")

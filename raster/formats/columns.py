@@ -69,6 +69,11 @@ class Surface:
             lengths[used] = np.add.reduceat(sizes, first[used], dtype=np.int32) - 2 * lengths[used]
         return lengths
 
+    def polygon_numbers(self) -> NDArray[np.intp]:
+        """For each triangle, which of the file's polygons it is a part of."""
+        numbers = np.arange(len(self._columns.sizes)) if self._kept is None else self._kept
+        return numbers if self._triangles is None else numbers.repeat(self._columns.sizes - 2)
+
     def _by_triangle(self, corners: Indices) -> Indices:
         return corners.reshape(-1, 3) if self._triangles is None else polygons.gather(corners, self._triangles)
 

@@ -1,6 +1,7 @@
 """Geomview's OFF, in text or binary."""
 
 import re
+from collections.abc import Iterable
 from itertools import chain
 from typing import Any, BinaryIO
 
@@ -31,7 +32,8 @@ _PREFIX = r"(?P<prefix>(?:ST)?(?:CN?|NC?)?4?(?P<n>n)?)"  # what a vertex holds
 # edges must be there too.
 _HEADER = re.compile(
     rf"{_GAP}(?:{_PREFIX}(?:OFF|off){_GAP}(?(n)(?P<dimension>[0-9]{{1,9}}+){_GAP})|(?=[0-9]+[ \t]+[0-9]+[ \t]+[0-9]))"
-    rf"(?P<vertices>[0-9]{{1,18}}+)(?![0-9]){_GAP}(?P<faces>[0-9]{{1,18}}+)(?![0-9.])[^\r\n]*"
+    rf"(?P<vertices>[0-9]{{1,18}}+)(?![0-9]){_GAP}(?P<faces>[0-9]{{1,18}}+)(?![0-9.])"
+    rf"(?:{_GAP}[0-9]++(?=[ \t]*+[#\r\n]))?[^\r\n]*"  # the count of edges may have a line of its own
 )
 _BINARY_HEADER = re.compile(rf"{_GAP}{_PREFIX}OFF[ \t]+BINARY[^\n]*\n".encode())
 
@@ -48,13 +50,11 @@ def read_model(file: BinaryIO, assets: Assets, report: Report) -> list[Drawable]
     sizes, corners = face.lists["corners"] if face.rows else (NO_INDICES, NO_INDICES)
     is_mark, lines = (sizes == 1) | (sizes == 2), face.lines
     marks: list[Drawable] = []
-    if is_mark.any() or not (face.rows or any(note.cause == CUT_SHORT for note in report.notes)):
+    is_cloud = not face.rows and all(note.cause != CUT_SHORT for note in report.notes)
+    if is_cloud or is_mark.any():
         marks = _marks(Vertices(positions, of_rows(written, report), normals), sizes, corners, by_face, report)
-        sizes, corners, lines = (
-            sizes[~is_mark],
-            corners[~is_mark.repeat(sizes)],
-            lines[~is_mark] if len(lines) else lines,
-        )
+        sizes, corners = sizes[~is_mark], corners[~is_mark.repeat(sizes)]
+        lines = lines[~is_mark] if len(lines) else lines
         by_face = None if by_face is None else by_face[~is_mark]
     if not len(sizes):
         if not marks:
@@ -90,9 +90,7 @@ def _marks(
 
 
 def _read_text(file: BinaryIO, report: Report) -> tuple[Table, Table]:
-    head, blocks = text.head_and_blocks(file, report.model)
-    if not (header := _HEADER.match(head)):
-        raise RasterError(f"{place(report.model)} is not an OFF file: it begins with neither `OFF` nor three counts")
+    header, body = _text_parts(file, report.model)
     prefix, dimension = header["prefix"] or "", int(header["dimension"] or 3)
     vertex_count, face_count = int(header["vertices"]), int(header["faces"])
     check_claims(place(report.model), vertex_count, face_count, size_of(file))
@@ -101,12 +99,26 @@ def _read_text(file: BinaryIO, report: Report) -> tuple[Table, Table]:
         Layout("vertex", vertex_count, _vertex_properties(prefix, dimension, np.dtype(np.float64), report)),
         Layout("face", face_count, [Property("corners", index, index), *(Property(name, single) for name in RGB)]),
     ]
-    body = chain([head[header.end() :]], blocks)
-    (vertex, face), surplus = tables.read_text(body, text.last_line(header[0]), layouts, report.model)
+    line = text.last_line(header[0])
+    (vertex, face), surplus = tables.read_text(body, line, layouts, report.model)
+    if (vertex.short.times or vertex.long.times) and not tables.are_as_counted((vertex, face), layouts, surplus):
+        body = _text_parts(file, report.model)[1]  # only a face, whose colour is optional, needs its line end
+        if wrapped := tables.read_wrapped(body, line, layouts, report.model, {"vertex"}):
+            return _in_space(wrapped[0], dimension), wrapped[1]
+    tables.check_vertices(vertex.rows, vertex_count, report.model)
     tables.note_surplus(surplus, report)
     if face.rows < face_count:
         report.note(CUT_SHORT, times=face_count - face.rows)
     return _in_space(vertex, dimension), face
+
+
+def _text_parts(file: BinaryIO, path: str) -> tuple[re.Match[str], Iterable[str]]:
+    """The header, and the blocks after it."""
+    file.seek(0)
+    head, blocks = text.head_and_blocks(file, path)
+    if not (header := _HEADER.match(head)):
+        raise RasterError(f"{place(path)} is not an OFF file: it begins with neither `OFF` nor three counts")
+    return header, chain([head[header.end() :]], blocks)
 
 
 def _read_binary(file: BinaryIO, header: re.Match[bytes], report: Report) -> tuple[Table, Table]:
@@ -121,8 +133,6 @@ def _read_binary(file: BinaryIO, header: re.Match[bytes], report: Report) -> tup
         Layout("face", face_count, [Property("corners", index, index), Property("color", single, index)]),
     ]
     vertex, face = tables.read_binary(memoryview(file.read()), layouts, report)
-    if face.rows < face_count and not face.rows:
-        report.note(CUT_SHORT, times=face_count)
     lengths, items = face.lists["color"]
     if len(items):
         starts = lengths.cumsum() - lengths

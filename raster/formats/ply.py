@@ -16,7 +16,7 @@ from raster.formats.images import Images
 from raster.formats.marks import Vertices, edges_along
 from raster.formats.ply_file import read_elements
 from raster.formats.report import CUT_SHORT, Report, place, quoted
-from raster.formats.tables import Lists, Table
+from raster.formats.tables import Layout, Lists, Table, check_vertices
 from raster.scene.instances import Prototype
 from raster.scene.material import DEFAULT, Material
 from raster.scene.mesh import Mesh
@@ -31,14 +31,7 @@ UV_NAMES = ("s t", "u v", "texture_u texture_v", "texture_s texture_t")
 
 def read_model(file: BinaryIO, assets: Assets, report: Report, scalars: Mapping | None = None) -> list[Drawable]:
     header, elements = read_elements(file, report)
-    for name, count, _ in header.layouts:
-        missing = count - elements.get(name, Table()).rows
-        if missing > 0 and name == "vertex":
-            raise RasterError(f"{place(report.model)} holds {count - missing:,} of {count:,} vertices: it is cut short")
-        if missing > 0 and name in ("face", "tristrips"):
-            report.note(CUT_SHORT, times=missing)
-        if missing > 0 and name == "edge":
-            report.note("the file is cut short, and edges are missing", times=missing)
+    _check_rows(header.layouts, elements, report)
     vertex, face = elements.get("vertex", Table()), _faces(elements, report)
     positions, polygons = vertex.columns("x y z", dtype=np.float64), _polygons(face)
     if vertex.rows and positions is None:
@@ -74,31 +67,35 @@ def read_model(file: BinaryIO, assets: Assets, report: Report, scalars: Mapping 
     names = header.textures if uvs is not None and field is None else []
     images.decode(assets.find([name]) for name in names)
     materials = tuple(_material(name, images, report) for name in names) or (DEFAULT,)
-    colors: VertexColors | None
+    is_textured = any(material.diffuse_map for material in materials)
+    geometry, colors = surface.geometry, None
     if field is not None:
-        faces = np.arange(face.rows)
-        geometry, colors = (
-            surface.geometry,
-            field.at(faces.repeat(surface.run_lengths(faces))) if field.by_face else field,
-        )
-    elif any(
-        material.diffuse_map for material in materials
-    ):  # scanners write colours too, for viewers with no textures
-        geometry, colors = surface.geometry, None
-    else:
+        colors = field.at(surface.polygon_numbers()) if field.by_face else field
+    elif not is_textured:  # scanners write colours beside a texture, for viewers that show none
         geometry, colors = colored(surface, vertex.columns(*COLOR_NAMES), face.columns(*COLOR_NAMES), report)
     if len(materials) > 1 and "texnumber" in face.numbers:
         numbers = np.nan_to_num(face.numbers["texnumber"].astype(float)).clip(0, len(materials) - 1).astype(np.int32)
-        geometry = changed(geometry, face_material=numbers.repeat(surface.run_lengths(np.arange(len(numbers)))))
+        geometry = changed(geometry, face_material=numbers[surface.polygon_numbers()])
     return [Mesh.from_prototype(Prototype(geometry, materials, colors)), *marks]
 
 
+def _check_rows(layouts: list[Layout], elements: dict[str, Table], report: Report) -> None:
+    for name, count, _ in layouts:
+        held = elements.get(name, Table()).rows
+        if name == "vertex":
+            check_vertices(held, count, report.model)
+        elif held < count and name in ("face", "tristrips"):
+            report.note(CUT_SHORT, times=count - held)
+        elif held < count and name == "edge":
+            report.note("the file is cut short, and edges are missing", times=count - held)
+
+
 def _field(scalars: Mapping, vertex: Table, face: Table, report: Report) -> VertexColors:
-    """The property that the label names: of the vertices, or else of the faces."""
-    name = scalars.label
+    """The property that the label names, in any capitals: of the vertices, or else of the faces."""
+    name = scalars.label.lower()
     if name not in report.properties:
         known = ", ".join(map(quoted, report.properties[:50]))
-        raise RasterError(f"{place(report.model)} has no property {quoted(name)}; it has {known}")
+        raise RasterError(f"{place(report.model)} has no property {quoted(scalars.label)}; it has {known}")
     table = vertex if name in vertex.numbers else face
     field = scalars.applied(f"the values of {quoted(name)}", table.numbers[name], table.rows)
     return changed(field, by_face=table is face)

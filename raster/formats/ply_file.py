@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from itertools import chain
 from typing import Any, BinaryIO
 
@@ -111,12 +110,10 @@ def _read_text(file: BinaryIO, report: Report) -> tuple[Header, list[Table]]:
     header, line = Header(head, report), text.last_line(head)
     _check_counts(header, file, report)
     found, surplus = tables.read_text(body, line, header.layouts, report.model)
-    if any(table.short.times or table.long.times for table in found):  # some programs break their lines anywhere
-        with suppress(RasterError):
-            body = _text_parts(file, report.model)[1]
-            wrapped, left = tables.read_text(body, line, header.layouts, report.model, by_line=False)
-            if not left.times and [table.rows for table in wrapped] == [layout.rows for layout in header.layouts]:
-                return header, wrapped
+    if any(table.short.times or table.long.times for table in found):
+        body, names = _text_parts(file, report.model)[1], {layout.name for layout in header.layouts}
+        if wrapped := tables.read_wrapped(body, line, header.layouts, report.model, names):
+            return header, wrapped
     tables.note_surplus(surplus, report)
     for table in found:
         for rows, than in ((table.short, "fewer"), (table.long, "more")):

@@ -83,7 +83,10 @@ def _not_animated(report: Report) -> RasterError:
 
 
 def _parted(objects: list[Drawable], report: Report) -> Scene:
-    names, others = [part.name for part in report.parts] or [""], [type(each).__name__.lower() for each in objects[1:]]
+    others = [type(each).__name__.lower() for each in objects if not isinstance(each, Mesh)]
+    if len(others) == len(objects):
+        return Scene(objects, names=others)
+    names = [part.name for part in report.parts] or [""]
     if len(names) == 1 or report.part_runs is None:
         return Scene(objects, names=[names[0] or split_name(os.path.basename(report.model))[0], *others])
     by_part = np.argsort(np.repeat(*report.part_runs), kind="stable")

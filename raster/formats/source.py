@@ -28,8 +28,8 @@ STEP = 1 << 20  # bytes unpacked between checks
 _BEGINNINGS = {
     "glb": rb"glTF",
     "gltf": rb"\{",
-    "ply": rb"ply\s",
-    "stl": rb"solid(?:\s|.*\bfacet\s)",
+    "ply": rb"(?i)ply\s",
+    "stl": rb"(?i)solid(?:\s|.*\bfacet\s)",
     "off": rb"(?:#[^\r\n]*+\s*+)*+(?:(?:ST|[CN4n])*+OFF|\d+[ \t]+\d+[ \t]+\d+\s)",
 }
 

@@ -1,6 +1,7 @@
 """STL, in text or binary. It repeats a vertex for each face, so they are welded: only shared ones average normals."""
 
 import io
+import re
 from itertools import pairwise
 from typing import BinaryIO
 
@@ -27,14 +28,16 @@ RECORD = np.dtype([("normal", "<f4", 3), ("corners", "<f4", 9), ("attribute", "<
 SAMPLE = 1000  # facets by which bytes are judged
 BATCH = 4096  # facets read at once, which stay in cache
 
+_TEXT = re.compile(rb"\s*solid.*\sloop\s+vertex\s", re.DOTALL | re.IGNORECASE)
+
 
 def read_model(file: BinaryIO, assets: Assets, report: Report) -> list[Mesh]:
-    start = start_of(file, HEADER + FACET)
+    start = start_of(file, 512)  # which reaches the first vertex of either kind
     declared, held = int.from_bytes(start[HEADER - 4 : HEADER], "little"), (size_of(file) - HEADER) // FACET
-    if not declared == held > 0:  # a binary file's header may begin with anything
+    fits = declared == held > 0  # then it is binary, and its header may begin with anything, even "solid"
+    if not fits:
         refuse_other_formats(report.model, start, "stl")
-    # It may begin with "solid" too, but it has a zero byte by now, or else a count that fits its size.
-    if held >= 0 and not start.startswith((b"\xff\xfe", b"\xfe\xff")) and (b"\0" in start or declared == held):
+    if fits or _looks_binary(start):
         if joined := _joined_facets(file):
             report.note("several STL files are joined end to end, and all were read", times=len(joined), warns=False)
             file = io.BytesIO(b"".join([start[:HEADER], *joined]))
@@ -49,6 +52,12 @@ def read_model(file: BinaryIO, assets: Assets, report: Report) -> list[Mesh]:
     surface = surface_of(positions, np.full(len(corners) // 3, 3, np.int32), corners, report)
     geometry, colors = colored(surface, None, by_facet, report)
     return [Mesh.from_prototype(Prototype(geometry, (DEFAULT,), colors))]
+
+
+def _looks_binary(start: bytes) -> bool:
+    """By a zero byte in the header or the first facet. Text has them too: in UTF-16, and after a name from C."""
+    is_text = start.startswith((b"\xff\xfe", b"\xfe\xff")) or _TEXT.match(start)
+    return len(start) >= HEADER and b"\0" in start[: HEADER + FACET] and not is_text
 
 
 def _read_binary(file: BinaryIO, count: int, report: Report) -> tuple[Welder, NDArray[np.uint16]]:

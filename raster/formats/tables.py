@@ -1,6 +1,6 @@
 """Counted rows of numbers and lists, in text or binary: the body of a PLY or an OFF file."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -87,15 +87,18 @@ def read_binary(data: memoryview, layouts: Sequence[Layout], report: Report) -> 
 
 
 def read_text(
-    blocks: Iterable[str], line: int, layouts: Sequence[Layout], path: str, *, by_line: bool = True
+    blocks: Iterable[str], line: int, layouts: Sequence[Layout], path: str, wrapped: Container[str] = ()
 ) -> tuple[list[Table], Rows]:
-    """The tables that begin on `line`, and the lines that are left over. For `by_line`, see TextRows."""
+    """The tables that begin on `line`, and the lines that are left over.
+
+    A row is a line, except in the layouts that `wrapped` names, where line ends are blanks.
+    """
+    counts = [layout.rows if layout.properties else 0 for layout in layouts] + [ENDLESS]
     scanners = [
-        TextRows(min(layout.rows, ENDLESS) if layout.properties else 0, _text_types(layout), by_line)
-        for layout in layouts
+        TextRows(count, _text_types(layout), layout.name not in wrapped)
+        for layout, count in zip(layouts, counts, strict=False)
     ]
     scanners.append(surplus := TextRows(ENDLESS, [], True))
-    counts = [layout.rows if layout.properties else 0 for layout in layouts] + [ENDLESS]
     current = 0
     for block in (block.encode("utf-8", text.ERRORS) for block in blocks):
         offset = 0
@@ -110,6 +113,26 @@ def read_text(
             current += scanner.rows == counts[current]
     tables = [_text_table(layout, scanner, path) for layout, scanner in zip(layouts, scanners, strict=False)]
     return tables, Rows(surplus.long_rows, surplus.first_long_line)
+
+
+def read_wrapped(
+    blocks: Iterable[str], line: int, layouts: Sequence[Layout], path: str, wrapped: Container[str]
+) -> list[Table] | None:
+    """A second reading, for programs that break their lines anywhere. None unless the counts come out right."""
+    try:
+        tables, surplus = read_text(blocks, line, layouts, path, wrapped)
+    except RasterError:
+        return None
+    return tables if are_as_counted(tables, layouts, surplus) else None
+
+
+def are_as_counted(tables: Sequence[Table], layouts: Sequence[Layout], surplus: Rows) -> bool:
+    return not surplus.times and [table.rows for table in tables] == [layout.rows for layout in layouts]
+
+
+def check_vertices(held: int, count: int, path: str) -> None:
+    if held < count:
+        raise RasterError(f"{place(path)} holds {held:,} of {count:,} vertices: it is cut short")
 
 
 def note_surplus(surplus: Rows, report: Report) -> None:

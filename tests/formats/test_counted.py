@@ -165,6 +165,8 @@ def test_counts_are_checked_before_any_row_is_read(write, monkeypatch, name, sta
         f"solid a\n{FACET.replace('end', 'end ')}END  SOLID",
         f"solid a {FACET}endsolid a".replace("\n", " "),
         f"solid\n{FACET}endsolid vertex\n",
+        "solid from C".ljust(80, "\0") + f"\n{FACET}endsolid\n",
+        f"solid\n{FACET}endsolid\n\0",
     ],
 )
 def test_text_stl_as_it_is_written(write, content):
@@ -217,16 +219,47 @@ def test_welding_agrees_with_a_dictionary():
         f"4 2 5\n{POINTS}{TEXT_FACES}",
         f"# no keyword\n\n4 2 0 # counts\n{POINTS}{TEXT_FACES}",
         f"OFF # keyword\r4\r2 0\r{POINTS}{TEXT_FACES}",
+        f"OFF\n4\n2\n5\n{POINTS}{TEXT_FACES}",
+        f"OFF\n4 2\n{POINTS}{TEXT_FACES}",
+        "OFF\n4 2 0\n" + POINTS.replace("\n", " ", 2) + TEXT_FACES,
+        "OFF\n4 2 0\n" + POINTS.replace(" ", "\n") + TEXT_FACES,
+        "OFF\n4 2 0\n" + POINTS.replace("\n", " 7\n") + TEXT_FACES,
         "4OFF\n4 2 0\n" + "".join(f"{2 * x} {2 * y} 0 2\n" for x, y, _ in SQUARE) + TEXT_FACES,
         "nOFF\n2\n4 2 0\n" + POINTS.replace(" 0\n", "\n") + TEXT_FACES,
         b"OFF BINARY\n" + struct.pack(">3i12f10i", 4, 2, 0, *np.ravel(SQUARE), 3, 0, 1, 2, 0, 3, 2, 1, 3, 0),
     ],
-    ids=range(6),
+    ids=range(11),
 )
 def test_off_in_each_form(write, content):
     mesh = raster.load(write("a.off", content))
     assert_array_equal(mesh.vertices, SQUARE)
     assert mesh.faces.tolist() == FACES and mesh.colors is None
+
+
+def test_an_off_cloud_that_is_cut_short(write):
+    with pytest.raises(RasterError, match="holds 4 of 5 vertices"):
+        raster.load(write("a.off", f"OFF\n5 0 0\n{POINTS}"))
+
+
+@pytest.mark.parametrize("top", [255, 65535])
+def test_16_bit_colors_may_hold_8_bit_levels(write, top):
+    colors = "".join(f"property ushort {name}\n" for name in ("red", "green", "blue"))
+    rows = POINTS.replace("\n", f" {top} {top // 5} 0\n")
+    assert levels(raster.load(write("a.ply", header(VERTEX + colors + FACE) + rows + TEXT_FACES))) == [[255, 51, 0]] * 2
+
+
+def test_a_property_is_found_as_the_file_spells_it(write):
+    content = header(VERTEX + "property float scalar_Heat\n") + POINTS.replace("\n", " 7\n")
+    assert raster.load(write("a.ply", content), scalars="scalar_Heat").scalars.tolist() == [7] * 4
+
+
+def test_a_file_in_capitals_is_known_by_its_first_bytes(write):
+    assert raster.load(write("a", (header() + POINTS + TEXT_FACES).upper())).faces.tolist() == FACES
+    assert raster.load(write("b", f"solid\n{FACET}endsolid\n".upper())).faces.tolist() == FACES[:1]
+
+
+def test_a_file_with_no_face_names_its_objects_by_kind(write):
+    assert raster.load_scene(write("a.off", f"OFF\n4 2 0\n{POINTS}2 0 1\n1 3\n")).names == ("lines", "points")
 
 
 def test_off_with_all_that_a_vertex_can_have(write):

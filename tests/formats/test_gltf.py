@@ -14,6 +14,7 @@ import raster
 from raster import RasterError, RasterWarning
 from raster.formats import Report, gltf, inputs, read_into
 from raster.formats.assets import Assets
+from raster.scene.material import DEFAULT
 
 SIX = np.random.default_rng(0).random((6, 3)).astype("f4")
 NORMALS = [(0.6, 0, 0.8)] * 3
@@ -125,6 +126,26 @@ def test_primitive_modes(mode, indices):
         triangles(drawn) if corners == 3 else drawn.vertices[drawn.edges] if corners == 2 else drawn.vertices[:, None]
     )
     assert_array_equal(found, 2 * SIX[indices or list(range(5))][np.array(MODES[mode])])
+
+
+@pytest.mark.parametrize(("colors", "expected"), [({}, (1, 0.5, 0)), ({"COLOR_0": [(0.5, 0, 1)] * 3}, (0.75, 0.25, 0))])
+def test_lines_show_their_base_color_plus_their_emission(load, colors, expected):
+    file, base = File(), {"baseColorFactor": [0.5, 0.25, 0, 1]}
+    material = file.add("materials", emissiveFactor=[0.5, 0.25, 0], pbrMetallicRoughness=base)
+    file.mesh(file.primitive(mode=3, material=material, **colors))
+    assert_allclose(load(file).prototype.colors.linear - expected, 0, atol=1e-6)
+
+
+def test_lines_with_no_material_keep_their_color_beside_others(load):
+    file = File()
+    file.mesh(file.primitive(mode=1), file.primitive(mode=1, material=file.add("materials")))
+    assert_allclose(load(file).prototype.colors.linear, [DEFAULT.diffuse, (1, 1, 1)])
+
+
+def test_a_file_may_require_animation_pointers(load):
+    file = File(extensionsRequired=["KHR_animation_pointer"])
+    file.animation(None, f"/nodes/{file.node(mesh=file.mesh())}/scale", [0], [(2, 2, 2)])
+    assert_allclose(load(file, lambda path: raster.load_scene(path, time=0)).bounds[1], (2, 2, 0))
 
 
 def test_load_tells_of_the_lines_that_it_leaves_out(load):

@@ -39,6 +39,7 @@ def text_stl(name="part"):
     "content",
     [
         *(binary_stl(), binary_stl() + b"\r\n", binary_stl(b"Gr\xf6\xdfe"), binary_stl(count=0)),
+        binary_stl("wide".encode("utf-16")),
         *(text_stl(), text_stl().upper(), text_stl().replace("\n", "\r"), text_stl().replace(".", ",")),
         *(text_stl("solid vertex größe").encode("latin-1"), text_stl().encode("utf-16")),
     ],

@@ -57,7 +57,7 @@ def _mesh(source: Any, vertices: Vertices, by_cell: VertexColors | None, first_c
     colors = vertices.colors
     if by_cell is not None:
         cells = first_cell + np.concatenate([np.arange(len(sizes)), len(sizes) + strip])
-        colors = changed(by_cell.at(cells.repeat(surface.run_lengths(np.arange(len(cells))))), by_face=True)
+        colors = changed(by_cell.at(cells[surface.polygon_numbers()]), by_face=True)
     return Mesh.from_prototype(Prototype(surface.geometry, (DEFAULT,), colors))
 
 

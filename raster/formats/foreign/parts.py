@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from raster import limits
 from raster._util import checks
 from raster._util.errors import RasterError
 from raster._util.value import changed
@@ -21,7 +22,7 @@ from raster.scene.vertex_colors import VertexColors
 
 def with_corner_uvs(mesh: Mesh, uvs: ArrayLike) -> Mesh:
     values = _rows("texture coordinates", np.reshape(uvs, (-1, 2)), mesh.faces.size)
-    checks.finite("uvs", values, 1e18)
+    checks.finite("uvs", values, limits.INTENSITY)
     index = np.arange(mesh.faces.size, dtype=np.int32).reshape(-1, 3)
     return with_geometry(mesh, uvs=Indexed(np.array(values, np.float32, order="C"), index))
 

@@ -15,7 +15,7 @@ GLB_HEADER, CHUNK_HEADER = struct.Struct("<4sII"), struct.Struct("<I4s")
 DRACO = "KHR_draco_mesh_compression"
 # Those that a file may require.
 EXTENSIONS = {
-    *(DRACO, "KHR_mesh_quantization", "EXT_mesh_gpu_instancing", "KHR_node_visibility"),
+    *(DRACO, "KHR_mesh_quantization", "EXT_mesh_gpu_instancing", "KHR_node_visibility", "KHR_animation_pointer"),
     *("KHR_texture_transform", "EXT_texture_webp", "KHR_materials_unlit", "KHR_materials_emissive_strength"),
     *("KHR_materials_pbrSpecularGlossiness", "KHR_materials_transmission", "KHR_materials_ior"),
     # These leave the model as it is: lights are the scene's, and no variant is chosen.

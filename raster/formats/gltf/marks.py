@@ -7,25 +7,30 @@ from raster.formats.gltf.objects import Object
 from raster.formats.gltf.shapes import joined
 from raster.formats.marks import Vertices
 from raster.formats.report import Report
+from raster.scene.material import DEFAULT
 from raster.scene.scene import Drawable
 from raster.scene.vertex_colors import VertexColors
 
 
 def marks_of(objects: list[Object], materials: Materials, report: Report) -> list[Drawable]:
-    """The lines or the points of some nodes, as one object. Their colour is the base colour times COLOR_0."""
+    """The lines or the points of some nodes, as one object, in the base colour times COLOR_0, plus the emission."""
     if not objects:
         return []
     shape = joined([(item.shape, item.matrices) for item in objects])
     given, elements = shape.vertices, shape.elements
-    colors = None if given.colors is None else given.colors[:, :3]
-    by_element = None
+    colors, by_element = given.colors, None
     if set(shape.used_materials) != {NO_MATERIAL}:
         numbers, rows = np.unique(shape.materials, return_inverse=True)
-        by_element = np.array([each.diffuse for each in materials.of(numbers.tolist())], np.float32)[rows]
-    if colors is not None and by_element is not None:
-        tints = np.ones_like(colors)
-        tints[elements] = by_element[:, None]
-        colors, by_element = colors * tints, None
+        used = materials.of(numbers.tolist())
+        base = np.array([each.diffuse for each in used], np.float32)
+        emitted = np.array([(0, 0, 0) if each.emission_map else each.emission for each in used], np.float32)
+        if colors is None:
+            base[numbers == NO_MATERIAL] = DEFAULT.diffuse  # as in a file that has no material at all
+            by_element = np.minimum(base + emitted, 1)[rows]
+        else:
+            row_of_vertex = np.zeros(len(colors), np.intp)
+            row_of_vertex[elements] = rows[:, None]
+            colors = np.minimum(colors * base[row_of_vertex] + emitted[row_of_vertex], 1)
     vertices = Vertices(given.positions, None if colors is None else VertexColors(colors), given.normals)
     own = None if by_element is None else VertexColors(by_element)
     if elements.shape[1] == 1:
