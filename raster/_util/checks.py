@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from raster import limits
 from raster._native.processor import call_exactly
-from raster._util.errors import RasterError
+from raster._util.errors import RasterError, did_you_mean
 from raster._util.exact import Vector
 
 T = TypeVar("T")
@@ -119,7 +119,9 @@ def image_size(width: Any, height: Any) -> tuple[int, int]:
 
 def no_other_options(function: str, unknown: Collection[str], known: Collection[str]) -> None:
     if unknown:
-        raise RasterError(f"{function} has no option {next(iter(unknown))!r}; it takes {', '.join(known)}") from None
+        name = next(iter(unknown))
+        advice = did_you_mean(str(name), known) or f"; it takes {', '.join(known)}"
+        raise RasterError(f"{function} has no option {name!r}{advice}") from None
 
 
 def entry_point(function: Callable[P, T]) -> Callable[P, T]:

@@ -3,7 +3,7 @@
 import os
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from types import FrameType
@@ -41,6 +41,16 @@ def collected_warnings() -> Iterator[list[str]]:
         yield messages
     finally:
         _collected.reset(token)
+
+
+def did_you_mean(word: str, known: Iterable[str], shown: Callable[[str], str] = repr) -> str:
+    """The end of a message about a misspelt or shortened word, or "" if none of the `known` is like it."""
+    from difflib import get_close_matches
+
+    names = {name.lower(): name for name in known}
+    longer = [name for name in names if len(word) > 1 and name.startswith(word.lower())]
+    alike = sorted(longer, key=len) or get_close_matches(word.lower(), names, cutoff=0.7)
+    return f"; did you mean {shown(names[alike[0]])}?" if alike else ""
 
 
 def described(error: BaseException) -> str:

@@ -1,23 +1,22 @@
 """The `raster` command.
 
-Each subcommand is the module of its name here, with `configure(parser)` and `run(args)`, which may return an exit
-status. Only the one in use is imported. It reports bad input by raising, and doubtful input by warning.
+Each subcommand is the module of its name here, with the `USAGE`, `ABOUT` and `EXAMPLES` of its help,
+`configure(parser)`, and `run(args)`, which may return an exit status. Only the one in use is imported. It reports bad
+input by raising, and doubtful input by warning.
 """
 
-import argparse
 import io
 import os
-import re
 import sys
 import warnings
 from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
-from typing import Any, NoReturn
 
 from raster import RasterError, RasterWarning, __version__
 from raster._util.errors import described
 from raster.cli.messages import say
+from raster.cli.parser import Parser
 from raster.cli.signals import unwinding
 
 COMMANDS = {
@@ -36,6 +35,20 @@ COMMANDS = {
 REFUSED = 2
 INTERRUPTED = 130  # 128 + SIGINT, as a shell reports it
 PIPE_CLOSED = 141  # 128 + SIGPIPE
+
+EPILOG = f"""
+'raster COMMAND --help' describes a command and its options.
+
+A file that you name is replaced whole or not at all, and never if it is write-protected or is an input: a model, a
+background, or any file that a model names. A file that the command names never replaces another. Each error or
+warning is one line on standard error.
+
+exit status:
+  0    done, perhaps with warnings
+  1    diff: the images differ; batch and sheet: some models failed
+  {REFUSED}    bad arguments or input, a file that cannot be used, or no memory
+  {INTERRUPTED}  Ctrl-C; likewise {PIPE_CLOSED} for a closed pipe, and 143 for SIGTERM
+"""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -62,30 +75,39 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(argv: list[str]) -> int:
-    parser = _Parser(
-        prog="raster",
-        description="Pictures of meshes with no GPU, GL driver or display.",
-        epilog="'raster COMMAND --help' lists a command's options.",
-    )
+    parser = Parser(prog="raster", description="Pictures of meshes with no GPU, GL driver or display.", epilog=EPILOG)
     parser.add_argument("--version", action="version", version=f"raster {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, summary in COMMANDS.items():
-        subparser = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
-        if argv[:1] == [name]:
-            module = import_module(f"raster.cli.{name}")
-            module.configure(subparser)
-            subparser.set_defaults(run=module.run)
+    subparsers = {name: commands.add_parser(name, help=summary) for name, summary in COMMANDS.items()}
+    first, *rest = argv or ["--help"]
+    if first in COMMANDS:
+        _configured(subparsers[first], first)
     try:
-        args = parser.parse_args(argv or ["--help"])
+        args = parser.parse_args([first, *rest])
     except SystemExit:  # --help or --version has been printed
         return 0
+    except RasterError:  # a misspelt option is the cause of whatever else went wrong
+        if first in COMMANDS:
+            _refuse_unknown(subparsers[first], rest)
+        elif option := parser.first_unknown([first]):
+            parser.error(f"there is no option {option}{parser.suggestion(option) or ' before the command'}")
+        elif os.path.splitext(first)[1] and os.path.isfile(first):
+            parser.error(f"{first} is not a command; did you mean 'raster render {first}'?")
+        raise
     return int(args.run(args) or 0)
 
 
-class _Parser(argparse.ArgumentParser):
-    def __init__(self, **options: Any) -> None:
-        super().__init__(allow_abbrev=False, **options)
-        self._negative_number_matcher = re.compile(r"-\.?\d")  # before Python 3.14, -1e3 is taken for an option
+def _configured(parser: Parser, command: str) -> Parser:
+    module = import_module(f"raster.cli.{command}")
+    parser.usage, parser.description = f"%(prog)s {module.USAGE} [options]", module.ABOUT
+    parser.epilog = "\n  ".join(["examples:", *(f"raster {command} {line}" for line in module.EXAMPLES)])
+    module.configure(parser)
+    parser.set_defaults(run=module.run)
+    return parser
 
-    def error(self, message: str) -> NoReturn:
-        raise RasterError(f"{message} (see '{self.prog} --help')")
+
+def _refuse_unknown(parser: Parser, words: list[str]) -> None:
+    if option := parser.first_unknown(words):
+        owners = [command for command in COMMANDS if option in _configured(Parser(), command).options]
+        advice = f"; it is an option of {', '.join(owners)}" if owners else parser.suggestion(option)
+        parser.error(f"{parser.prog} has no option {option}{advice}")

@@ -35,6 +35,7 @@ from raster.scene.styling import Style
 from raster.views import OrbitArguments
 
 POINT: dict[str, Any] = {"type": float, "nargs": 3, "metavar": ("X", "Y", "Z")}
+COLORS = "a CSS name, or sRGB in hex such as ff8000"
 
 
 def given(args: Namespace, *names: str) -> dict[str, Any]:
@@ -42,7 +43,12 @@ def given(args: Namespace, *names: str) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(args, name, None)) is not None}
 
 
-def add_model(parser: ArgumentParser, *, positional: bool = True) -> None:
+def add_models(parser: ArgumentParser) -> None:
+    about = "files, quoted patterns such as 'data/**/*.obj', or folders, which are searched at every depth"
+    parser.add_argument("models", nargs="+", metavar="MODELS", help=about)
+
+
+def add_reading(parser: ArgumentParser, *, positional: bool = True) -> Callable[..., object]:
     if positional:
         parser.add_argument("model", metavar="MODEL", help="an OBJ, STL, PLY, OFF or glTF file, gzipped or not")
     add = parser.add_argument_group("model").add_argument
@@ -50,22 +56,59 @@ def add_model(parser: ArgumentParser, *, positional: bool = True) -> None:
         "--up",
         choices=get_args(formats.Up),
         type=str.lower,
-        help="the model's upward axis (y; CAD models often have z)",
+        help="the file's upward axis, which for CAD is often z. The model is turned so that it becomes +Y, and all "
+        "other positions refer to it as turned (default: y)",
     )
-    add("--root", metavar="FOLDER", help="the folder within which materials and textures may be read")
+    add(
+        "--root",
+        metavar="FOLDER",
+        help="the folder within which materials and textures may be read (default: the model's, and asset folders "
+        "beside it)",
+    )
+    return add
+
+
+def add_model(parser: ArgumentParser, *, positional: bool = True) -> None:
+    add = add_reading(parser, positional=positional)
     add("--smooth", action="store_true", help="average the normals anew, across every edge")
-    add("--crease", type=float, metavar="DEGREES", help="average them anew, keeping edges of this angle or more sharp")
-    add("--color", metavar="COLOR", help="replace the materials and vertex colours by this colour: a name or '#rrggbb'")
+    add("--crease", type=float, metavar="DEGREES", help="average the normals anew, but keep edges this sharp or more")
+    add("--color", type=color, help=f"replace the materials and vertex colours by one colour: {COLORS}")
     add("--double-sided", action="store_true", default=None, help="draw the backs of single-sided materials too")
     add("--specular", type=float, metavar="KS", help="give every material this highlight strength, from 0 to 1")
-    add("--shininess", type=float, metavar="N", help="give every material this highlight exponent")
-    add("--metallic", type=float, metavar="SHARE", help="make every material metallic-roughness, and this metallic")
-    add("--roughness", type=float, metavar="SHARE", help="likewise, from 0 for polished to 1 for matte")
-    add("--scalars", metavar="NAME", help="colour a PLY file by this property of its vertices or faces")
-    add("--cmap", metavar="NAME", help="by this map: viridis, plasma, inferno, magma, coolwarm or gray; _r reverses")
-    add("--clim", type=float, nargs=2, metavar=("LOW", "HIGH"), help="the values at its ends (the least and greatest)")
-    add("--point-size", type=float, metavar="PIXELS", help=f"of the model's points ({POINT_SIZE:g})")
-    add("--line-width", type=float, metavar="PIXELS", help=f"of the model's lines ({LINE_WIDTH:g})")
+    add("--shininess", type=float, metavar="N", help="give every material this highlight exponent; higher is tighter")
+    add(
+        "--metallic",
+        type=float,
+        metavar="SHARE",
+        help="give every material this metalness, from 0 to 1. With this or --roughness, materials are "
+        "metallic-roughness, and ignore --specular and --shininess",
+    )
+    add("--roughness", type=float, metavar="SHARE", help="give every material this roughness: 0 is polished, 1 matte")
+    add("--scalars", metavar="NAME", help="colour a PLY file by this property, as 'raster info' lists it")
+    add(
+        "--cmap",
+        metavar="NAME",
+        help="the colour map of --scalars: viridis, plasma, inferno, magma, coolwarm or gray, reversed by adding _r "
+        "(default: viridis)",
+    )
+    add(
+        "--clim",
+        type=float,
+        nargs=2,
+        metavar=("LOW", "HIGH"),
+        help="the values at the ends of the colour map (default: the least and the greatest)",
+    )
+    add("--point-size", type=float, metavar="PIXELS", help=f"the width of the model's points (default: {POINT_SIZE:g})")
+    add("--line-width", type=float, metavar="PIXELS", help=f"the width of the model's lines (default: {LINE_WIDTH:g})")
+
+
+def color(text: str) -> str:
+    """The type of a colour option. The # may be left out, since to a shell it starts a comment."""
+    return f"#{text}" if re.fullmatch(r"([0-9a-fA-F]{3}){1,2}", text) else text
+
+
+def _color_or_file(text: str) -> str:
+    return text if os.path.isfile(text) else color(text)
 
 
 def crease_angle(args: Namespace) -> float | None:
@@ -116,20 +159,21 @@ def objects(args: Namespace, report: formats.Report) -> list[Drawable]:
 
 
 def add_scene(parser: ArgumentParser) -> None:
-    add = parser.add_argument_group("lights and background").add_argument
-    add("--background", metavar="WHAT", help="a colour, an image file, 'transparent' or 'environment' (white)")
-    add("--light", action="append", **POINT, help="the direction to a distant light; replaces the default lights")
-    add("--point-light", action="append", **POINT, help="the position of a light; both may be repeated")
+    about = "The default lights follow the camera. Any light, --ambient or --environment replaces them all."
+    add = parser.add_argument_group("lights and background", about).add_argument
     add(
-        "--ambient", type=float, metavar="LEVEL", help="the ambient light beside those (0.1, or 0 under an environment)"
+        "--background",
+        type=_color_or_file,
+        metavar="WHAT",
+        help=f"a colour ({COLORS}); an image file, which sets the size; 'transparent'; or 'environment' to show the "
+        "sky (default: white)",
     )
-    add(
-        "--environment",
-        metavar="FILE",
-        help="a sky as an equirectangular image, or 'studio'; replaces the default lights",
-    )
-    add("--environment-intensity", type=float, metavar="LEVEL", help="multiplies the sky (1)")
-    add("--environment-rotation", type=float, metavar="DEGREES", help="turns the sky about the upward axis (0)")
+    add("--light", action="append", **POINT, help="the direction towards a distant white light; may be repeated")
+    add("--point-light", action="append", **POINT, help="the position of a white light; may be repeated")
+    add("--ambient", type=float, metavar="LEVEL", help="ambient light beside those (default: 0.1, or 0 under a sky)")
+    add("--environment", metavar="FILE", help="light by a sky: an equirectangular image such as an .hdr, or 'studio'")
+    add("--environment-intensity", type=float, metavar="LEVEL", help="multiply the sky's light by this (default: 1)")
+    add("--environment-rotation", type=float, metavar="DEGREES", help="turn the sky about the vertical (default: 0)")
 
 
 def scene_options(args: Namespace) -> dict[str, Any]:
@@ -183,16 +227,27 @@ def stage(args: Namespace, *outputs: str | None) -> Scene:
     return Scene([], **options)
 
 
-def add_orbit(parser: ArgumentParser) -> Callable[..., object]:
-    about = "With none of these, a single picture is filled by the model, or looks into a room."
+def add_orbit(parser: ArgumentParser, about: str) -> Callable[..., object]:
     add = parser.add_argument_group("camera", about).add_argument
-    add("--azimuth", type=float, metavar="DEGREES", help="around the model: 0 looks from +Z and 90 from +X (30)")
-    add("--elevation", type=float, metavar="DEGREES", help="above the horizon (20)")
-    add("--distance", type=float, help="from the target (far enough to frame the model)")
-    add("--target", **POINT, help="the point looked at (the model's centre)")
-    add("--fov", type=float, metavar="DEGREES", help="the vertical field of view (30)")
-    add("--fit", choices=MARGINS, type=str.lower, help="frame the bounding sphere, or fill the picture (sphere)")
-    add("--margin", type=float, metavar="SHARE", help="room around what is framed (0.04; 0.087 if tight)")
+    add("--azimuth", type=float, metavar="DEGREES", help="around the model: 0 looks from +Z, 90 from +X (default: 30)")
+    add("--elevation", type=float, metavar="DEGREES", help="above the horizon: 90 looks straight down (default: 20)")
+    add("--distance", type=float, help="from the target, in model units (default: far enough to frame the model)")
+    add("--target", **POINT, help="the point in the middle of the picture (default: the model's centre)")
+    add("--fov", type=float, metavar="DEGREES", help="the vertical field of view (default: 30)")
+    add(
+        "--fit",
+        choices=MARGINS,
+        type=str.lower,
+        help="'sphere' frames the bounding sphere, at one scale from every angle; 'tight' fills the picture "
+        "(default: sphere)",
+    )
+    add(
+        "--margin",
+        type=float,
+        metavar="SHARE",
+        help="room around what is framed, as a share of it. Alone, it implies --fit tight "
+        f"(default: {MARGINS['sphere']}, or {MARGINS['tight']} if tight)",
+    )
     add("--orthographic", action="store_true", default=None, help="a parallel view that frames the model")
     return add
 
@@ -209,7 +264,13 @@ def orbit(args: Namespace) -> dict[str, Any]:
 
 
 def add_views(parser: ArgumentParser, default: str) -> None:
-    add_orbit(parser)("--views", metavar="SET", help=f"N in a ring, sphere:N or axes ({default})")
+    add = add_orbit(parser, "These apply to every view, and --azimuth and --elevation only to a ring or a single view.")
+    add(
+        "--views",
+        metavar="SET",
+        help="N in a ring around the vertical; sphere:N, spread evenly over all directions; or axes, for the six sides "
+        f"(default: {default})",
+    )
 
 
 def views(args: Namespace) -> dict[str, Camera]:
@@ -217,8 +278,8 @@ def views(args: Namespace) -> dict[str, Camera]:
 
 
 def add_camera(parser: ArgumentParser) -> None:
-    add = add_orbit(parser)
-    add("--eye", **POINT, help="the camera's position, in place of an orbit; --fov is then 40 by default")
+    add = add_orbit(parser, "With none of these, the model fills the picture, or the camera looks into a room.")
+    add("--eye", **POINT, help="the camera's position, in place of angles and a distance; --fov is then 40 by default")
 
 
 def camera(args: Namespace, scene: Scene) -> Camera | None:
@@ -247,7 +308,8 @@ def _from_eye(args: Namespace, scene: Scene) -> Camera:
 
 
 def add_size(parser: ArgumentParser, default: str = "800x600") -> None:
-    parser.add_argument("--size", type=_size, metavar="WxH", help=f"in pixels; one number is a square ({default})")
+    about = f"a picture's width and height in pixels; one number gives a square (default: {default})"
+    parser.add_argument("--size", type=_size, metavar="WxH", help=about)
 
 
 def size(args: Namespace) -> dict[str, int]:
@@ -267,12 +329,18 @@ def names(text: str) -> list[str]:
 
 
 def add_threads(parser: ArgumentParser) -> None:
-    parser.add_argument("--threads", type=int, metavar="N", help="how many cores to use (all)")
+    about = "how many cores to use; the pixels do not depend on it (default: all, within a container's quota)"
+    parser.add_argument("--threads", type=int, metavar="N", help=about)
 
 
 def add_film(add: Callable[..., object]) -> None:
-    add("--encoding", choices=ENCODINGS, help=f"how light becomes levels ({PictureOptions.encoding})")
-    add("--tone", choices=TONES, type=str.lower, help=f"'neutral' rolls off bright light ({PictureOptions.tone})")
+    add("--encoding", choices=ENCODINGS, help=f"how light becomes 8-bit levels (default: {PictureOptions.encoding})")
+    add(
+        "--tone",
+        choices=TONES,
+        type=str.lower,
+        help=f"'none' clips bright light, and 'neutral' rolls it off (default: {PictureOptions.tone})",
+    )
 
 
 class _PointAndNormal(argparse.Action):
@@ -285,7 +353,7 @@ SECTION: dict[str, Any] = {
     "nargs": 6,
     "type": float,
     "metavar": ("X", "Y", "Z", "NX", "NY", "NZ"),
-    "help": "cut at the plane through a point, and remove what its normal points to",
+    "help": "cut at the plane through a point, remove the side that the normal points to, and cap closed meshes",
 }
 
 
@@ -293,17 +361,39 @@ def add_render(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("rasterizing").add_argument
     usual = RenderOptions()
     switch: dict[str, Any] = {"action": "store_true", "default": None}
-    add("--shading", choices=SHADINGS, type=str.lower, help=f"how light is interpolated ({usual.shading})")
-    add("--illumination", choices=BUILT_IN, type=str.lower, help=f"the reflection formula ({usual.illumination})")
-    add("--samples", type=int, choices=STANDARD_POSITIONS, help=f"a pixel, for anti-aliasing ({usual.samples})")
-    add("--shadows", **switch, help="cast shadows")
-    add("--occlusion", action=BooleanOptionalAction, help="darken the places that see less of the sky")
+    add(
+        "--shading",
+        choices=SHADINGS,
+        type=str.lower,
+        help="light each face (flat), vertex (gouraud) or pixel (phong); or draw colours alone (unlit) or lines alone "
+        f"(wireframe) (default: {usual.shading})",
+    )
+    add_illumination(add)
+    add(
+        "--samples",
+        type=int,
+        choices=STANDARD_POSITIONS,
+        help=f"samples in each pixel, for anti-aliasing (default: {usual.samples})",
+    )
+    add("--shadows", **switch, help="let the lights cast shadows")
+    add("--occlusion", action=BooleanOptionalAction, help="ambient occlusion: darken what sees less of the sky")
     add_figure(add)
-    add("--wireframe", **switch, help="draw every edge over the surface")
+    add("--wireframe", **switch, help="draw every visible edge over the surface")
+    add(
+        "--wire-color",
+        type=color,
+        metavar="COLOR",
+        help=f"the colour of --wireframe and --edges: {COLORS} (default: black, or white for lines alone on a dark "
+        "background)",
+    )
+    add(
+        "--wire-width",
+        type=float,
+        metavar="PIXELS",
+        help="the width of those lines (default: 1; for --edges, it grows with --size)",
+    )
     add("--section", **SECTION)
-    add("--wire-color", metavar="COLOR", help="the colour of the edges")
-    add("--wire-width", type=float, metavar="PIXELS", help="the width of the edges")
-    add("--cull", choices=CULLS, help=f"which faces to leave out ({usual.cull})")
+    add("--cull", choices=CULLS, help=f"leave out faces seen from the back, or from the front (default: {usual.cull})")
     add("--overlay", **switch, help="blend only a translucent model's nearest surface")
     add_film(add)
     add(
@@ -315,15 +405,28 @@ def add_render(parser: ArgumentParser) -> None:
     )
 
 
+def add_illumination(add: Callable[..., object]) -> None:
+    about = (
+        f"the reflection formula of materials that are not metallic-roughness (default: {RenderOptions.illumination})"
+    )
+    add("--illumination", choices=BUILT_IN, type=str.lower, help=about)
+
+
 def add_figure(add: Callable[..., object]) -> None:
     """The options that `render` and `trace` share."""
-    add("--look", choices=LOOKS, type=str.lower, help="a set of options and lights for a figure (plain)")
+    add(
+        "--look",
+        choices=LOOKS,
+        type=str.lower,
+        help="'studio' is a sky, occlusion, a soft ground and the neutral tone; 'technical' is edges, even light and a "
+        "parallel view. Options that you give win over it (default: plain)",
+    )
     add("--edges", action=BooleanOptionalAction, help="draw creases, boundaries and silhouettes")
-    add("--edge-angle", dest="edges", type=float, metavar="DEGREES", help="draw them, with creases from this angle up")
+    add("--edge-angle", dest="edges", type=float, metavar="DEGREES", help="--edges, with creases from this angle up")
     add("--ground", action=BooleanOptionalAction, help="add an invisible floor that catches the lights' shadows")
-    add("--soft-ground", dest="ground", action="store_const", const="soft", help="add one with a soft contact shadow")
-    add("--colorbar", action="store_true", default=None, help="draw the scale of the scalars' colours")
-    add("--colorbar-label", dest="colorbar", metavar="TEXT", help="draw it, with this label")
+    add("--soft-ground", dest="ground", action="store_const", const="soft", help="a floor with a soft contact shadow")
+    add("--colorbar", action="store_true", default=None, help="draw the scale of the colours of --scalars")
+    add("--colorbar-label", dest="colorbar", metavar="TEXT", help="--colorbar, with this label")
 
 
 def render_options(args: Namespace) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from raster._util.errors import RasterError, RasterWarning
 from raster._util.progress import progress_bar
 from raster.cli import arguments, outputs
 from raster.cli.messages import printable
+from raster.cli.parser import Parser
 from raster.cli.trace import add_tracing
 from raster.frame import saving
 from raster.renderers.scanline.options import SHADINGS
@@ -20,6 +21,16 @@ from raster.scene.mesh import WEIGHTINGS
 from raster.tools.animation import FPS, FRAMES, frame_rate
 from raster.tools.compare import Comparison, compare
 from raster.tools.compare.modes import Renderer, labelled
+
+USAGE = "MODEL [-o OUT]"
+ABOUT = """
+Draw a model in several ways, and print how each differs from the last: the pixels changed, the greatest and mean error,
+the PSNR, and any simple cause. A file is written only with -o.
+"""
+EXAMPLES = (
+    "knot.obj --modes flat,gouraud,phong -o sheet.png",
+    "knot.obj --mode 'lit: --shadows' --mode 'traced: --renderer trace'",
+)
 
 TURNING_SIZE = (400, 400)  # of each of a GIF's pictures
 
@@ -31,19 +42,23 @@ def configure(parser: ArgumentParser) -> None:
         type=arguments.names,
         default=["gouraud", "phong"],
         metavar="A,B",
-        help=f"two or more of {', '.join(SHADINGS)}; each is measured against the last (gouraud,phong)",
+        help=f"two or more shadings, of {', '.join(SHADINGS)} (default: gouraud,phong)",
     )
     add(
         "--mode",
         type=_mode,
         action="append",
         metavar="'LABEL: OPTIONS'",
-        help="repeat it for any options side by side: those of rasterizing, --crease, --weighting, "
-        "and --renderer trace with those of 'raster trace'",
+        help="in place of --modes, and given twice or more: a label, and any options of rasterizing, --crease, "
+        f"--weighting ({', '.join(WEIGHTINGS)}), or --renderer trace with the options of ray tracing",
     )
-    add_report(parser, "an image for the pictures, heat map, zoom and figures; a .gif turns the model")
-    parser.add_argument("--frames", type=int, metavar="N", help=f"in the turn of a .gif ({FRAMES})")
-    parser.add_argument("--fps", type=float, help=f"its frames a second ({FPS})")
+    add_report(
+        parser, "write the pictures, a heat map, a zoom and the figures to this image; in a .gif, the model turns"
+    )
+    parser.add_argument(
+        "--frames", type=int, metavar="N", help=f"how many frames make a .gif's turn (default: {FRAMES})"
+    )
+    parser.add_argument("--fps", type=float, help=f"a .gif's frames a second (default: {FPS})")
     arguments.add_size(parser, f"800x600, or {TURNING_SIZE[0]} for a .gif")
     arguments.add_threads(parser)
     arguments.add_model(parser)
@@ -81,7 +96,14 @@ def add_report(parser: ArgumentParser, output: str) -> None:
     add = parser.add_argument
     add("-o", "--output", metavar="OUT", help=output)
     add("--json", action="store_true", help="print the figures as JSON")
-    add("--scanline", type=int, nargs="?", const=True, metavar="ROW", help="plot a row on the sheet (the worst)")
+    add(
+        "--scanline",
+        type=int,
+        nargs="?",
+        const=True,
+        metavar="ROW",
+        help="add to OUT a plot of the intensity along a row (default: the row through the zoomed place)",
+    )
 
 
 def check_report(args: Namespace) -> None:
@@ -98,7 +120,7 @@ def report(args: Namespace, comparison: Comparison) -> None:
 
 def _mode(text: str) -> tuple[str, dict[str, Any]]:
     """A label, and the options after its colon."""
-    parser = ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False, conflict_handler="resolve")
+    parser = Parser(add_help=False, exit_on_error=False, conflict_handler="resolve")
     arguments.add_render(parser)
     add_tracing(parser)
     parser.add_argument("--renderer", choices=get_args(Renderer))
@@ -110,10 +132,11 @@ def _mode(text: str) -> tuple[str, dict[str, Any]]:
     except (ArgumentError, ValueError) as error:
         raise ArgumentTypeError(f"in {text!r}: {error}") from None
     if unknown and unknown[0].startswith("--"):
-        raise ArgumentTypeError(
-            f"in {text!r}: a mode has no {unknown[0]}; it takes the options of rasterizing, --crease, --weighting, "
-            "and --renderer trace with those of 'raster trace'"
+        advice = parser.suggestion(unknown[0]) or (
+            "; it takes the options of rasterizing, --crease, --weighting, and --renderer trace with those of "
+            "'raster trace'"
         )
+        raise ArgumentTypeError(f"in {text!r}: a mode has no {unknown[0]}{advice}")
     if unknown or not label.strip() or "--" in label:
         raise ArgumentTypeError(f"expected 'LABEL: OPTIONS', such as 'Phong: --illumination phong', not {text!r}")
     return label.strip(), arguments.given(options, *vars(options))

@@ -21,6 +21,16 @@ from raster.tools.compare import Comparison, diff, page
 from raster.tools.compare.comparing import two_labels
 from raster.tools.compare.samples import Samples, samples, size
 
+USAGE = "A B [-o OUT]"
+ABOUT = """
+Say how two images differ: the pixels changed, the greatest and mean error, the PSNR, whether the outline moved, and any
+simple cause, such as a flip or swapped channels. A file is written only with -o.
+
+The exit status is 0 if they agree and 1 if they differ. Images of different sizes differ, and so does one that is in
+only one of two folders. One that cannot be read does not stop the rest, and makes the status 2.
+"""
+EXAMPLES = ("new.png old.png -o sheet.png", "new/ old/ -o report.html --tolerance 1 --max-pixels 20")
+
 IMAGES = (*saving.FORMATS, ".pgm", ".pnm")  # the names that count in a folder
 
 
@@ -44,10 +54,24 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("first", metavar="A", help="an image file, or a folder of them")
     add("second", metavar="B", help="another; the images of two folders are paired by their paths")
-    add_report(parser, "an image for the pictures, heat map, zoom and figures; or an .html page, as folders need")
-    add("--labels", nargs=2, metavar=("A", "B"), help="what to call the two (their paths)")
-    add("--tolerance", type=float, default=0, metavar="LEVELS", help="the largest error that still exits with 0 (0)")
-    add("--max-pixels", type=int, default=0, metavar="N", help="how many pixels may be further off than that (0)")
+    add_report(
+        parser, "write the pictures, a heat map and the figures to an image, or to an .html page, as folders need"
+    )
+    add("--labels", nargs=2, metavar=("A", "B"), help="what to call the two (default: their paths)")
+    add(
+        "--tolerance",
+        type=float,
+        default=0,
+        metavar="LEVELS",
+        help="the largest error that is no difference (default: 0)",
+    )
+    add(
+        "--max-pixels",
+        type=int,
+        default=0,
+        metavar="N",
+        help="how many pixels may be further off than that (default: 0)",
+    )
 
 
 def run(args: Namespace) -> int:

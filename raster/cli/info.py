@@ -9,10 +9,17 @@ import numpy as np
 
 from raster.cli import arguments
 from raster.cli.messages import printable
-from raster.formats import EXTENSIONS, Report, read_into
+from raster.formats import Report, read_into
 from raster.scene.material import DEFAULT, MAPS, Material
 from raster.scene.mesh import Mesh
 from raster.scene.scene import Drawable, Scene
+
+USAGE = "MODEL"
+ABOUT = """
+Describe a model: its counts, bounds, parts, materials, textures, scalar properties and animations, and all that was
+skipped or repaired in reading it.
+"""
+EXAMPLES = ("knot.obj", "knot.obj --json")
 
 TERMS: tuple[str, ...] = ("diffuse", "specular", "shininess", "metallic", "roughness")
 TERMS += ("emission", "opacity", "mirror", "transmission", "ior", "unlit", "alpha_cutoff", "double_sided")
@@ -21,10 +28,8 @@ PARTS_SHOWN = 100
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help=f"one of {' '.join(EXTENSIONS)}")
-    parser.add_argument("--up", choices=("y", "z"), type=str.lower, help="the model's upward axis (y)")
-    parser.add_argument("--root", metavar="FOLDER", help="the folder within which materials and textures may be read")
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    arguments.add_reading(parser)
+    parser.add_argument("--json", action="store_true", help="print the same as one JSON object")
 
 
 def run(args: Namespace) -> None:

@@ -11,19 +11,29 @@ from raster.formats.writers import WRITERS
 from raster.frame.canvas import frame_size
 from raster.renderers.radiosity.options import RadiosityArguments
 
+USAGE = "MODEL [-o OUT]"
+ABOUT = """
+Solve for the diffuse light that bounces around a model, and draw it, or save it as a mesh with the light in its vertex
+colours. It prints the number of patches, the share of the power left unshot, and the files written.
+"""
+EXAMPLES = ("cornell.obj", "cornell.obj -o room.png --two-way --mesh room.glb")
+
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "-o", "--output", metavar="OUT", help="an image, or a .ply, .glb or .obj mesh (MODEL-radiosity.png)"
-    )
-    parser.add_argument("--mesh", metavar="FILE", help="beside an image, also save the mesh with its light as colours")
+    outputs.add_output(parser, "an image, or a .ply, .glb or .obj mesh", "MODEL-radiosity.png")
+    parser.add_argument("--mesh", metavar="FILE", help="save the lit mesh here; an image is then drawn only with -o")
     trace.add_view(parser)
     add = parser.add_argument_group("solving").add_argument
-    add("--patches", type=int, metavar="N", help="about how many the faces are cut into (4096)")
-    add("--tolerance", type=float, metavar="SHARE", help="stop when this share of the power is unshot (0.001)")
-    add("--samples", type=int, metavar="N", help="rays that gather the light at each corner (512)")
-    add("--refinements", type=int, metavar="N", help="rounds of halving where the light changes fast (10)")
-    add("--seed", type=int, metavar="N", help="of the random numbers (0)")
+    add("--patches", type=int, metavar="N", help="about how many patches the faces are cut into (default: 4096)")
+    add("--tolerance", type=float, metavar="SHARE", help="stop when this share of the power is unshot (default: 0.001)")
+    add("--samples", type=int, metavar="N", help="rays that gather the light at each corner (default: 512)")
+    add(
+        "--refinements",
+        type=int,
+        metavar="N",
+        help="rounds of halving pieces where the light changes fast (default: 10)",
+    )
+    add("--seed", type=int, metavar="N", help="the seed of the random numbers (default: 0)")
     drawing = parser.add_argument_group("drawing")
     arguments.add_film(drawing.add_argument)
     add = drawing.add_mutually_exclusive_group().add_argument
@@ -33,13 +43,12 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     picture, meshes = args.output, [] if args.mesh is None else [args.mesh]
-    if picture is None and not meshes:
-        picture = f"{os.path.splitext(os.path.basename(args.model))[0]}-radiosity.png"
-    elif picture is not None and os.path.splitext(picture)[1].lower() in WRITERS:
+    if picture is not None and os.path.splitext(picture)[1].lower() in WRITERS:
         picture, meshes = None, [picture, *meshes]
     for path in meshes:
         outputs.check(path, WRITERS)
-    if picture is not None:
+    draws = picture is not None or not meshes
+    if draws:
         outputs.check_picture(picture, transparent=arguments.transparent(args))
     elif args.two_way or args.wireframe:
         raise RasterError("--two-way and --wireframe draw a picture: give -o an image's name")
@@ -51,9 +60,13 @@ def run(args: Namespace) -> None:
     solution = raster.radiosity(scene, **solving)
     for path in meshes:
         solution.save(path)
-    if picture is not None:
+    if draws:
         options = arguments.given(args, "wireframe", "encoding", "tone", "threads")
         options.update(size)
-        (solution.trace(camera, **options) if args.two_way else solution.render(camera, **options)).save(picture)
+        frame = solution.trace(camera, **options) if args.two_way else solution.render(camera, **options)
+        if picture is None:
+            picture = outputs.save_new(frame.save, args.model, "-radiosity.png")
+        else:
+            frame.save(picture)
     written = printable(", ".join(filter(None, [picture, *meshes])))
     print(f"{solution.patches:,} patches, {solution.unshot:.2%} of the power unshot: {written}")

@@ -7,11 +7,21 @@ from raster._util import checks
 from raster._util.errors import RasterError
 from raster.cli import arguments, outputs
 from raster.frame.frame import BUFFERS, buffer_names
-from raster.frame.saving import DEPTH_SCALE, extension
+from raster.frame.saving import DEPTH_SCALE, FORMATS, extension
+
+USAGE = "MODEL [-o OUT]"
+ABOUT = "Draw a model into an image file. It can also save each pixel's depth, normal, ids and other measurements."
+EXAMPLES = (
+    "knot.obj",
+    "knot.obj -o knot.png --look studio --color c87533",
+    "knot.obj --up z --orthographic --edges --background transparent",
+    "knot.obj --depth depth.png --npz knot.npz --buffers normal,face_id",
+)
+OUTPUT = f"an image ({', '.join(FORMATS)}), or an .npz of buffers"
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("-o", "--output", required=True, metavar="OUT", help="an image, by its extension, or .npz")
+    outputs.add_output(parser, OUTPUT, "MODEL-render.png")
     arguments.add_size(parser)
     arguments.add_threads(parser)
     arguments.add_model(parser)
@@ -19,15 +29,19 @@ def configure(parser: ArgumentParser) -> None:
     arguments.add_scene(parser)
     arguments.add_render(parser)
     add = parser.add_argument_group("measurements").add_argument
-    add("--show", choices=BUFFERS, metavar="BUFFER", help=f"make OUT a picture of one of {', '.join(BUFFERS)}")
-    add("--npz", metavar="FILE", help="also save the buffers, with the camera's K, R and t")
-    add("--buffers", type=arguments.names, metavar="A,B", help="which buffers go into a .npz (all)")
-    add("--depth", metavar="FILE", help="also save depth as a 16-bit PNG")
-    add("--depth-scale", type=float, metavar="SCALE", help=f"its levels for each model unit ({DEPTH_SCALE})")
+    add("--show", choices=BUFFERS, metavar="BUFFER", help=f"make OUT a picture of a buffer: {', '.join(BUFFERS)}")
+    add("--npz", metavar="FILE", help="also save the buffers in an .npz, with the camera's K, R and t as in OpenCV")
+    add("--buffers", type=arguments.names, metavar="A,B", help="which buffers go into an .npz (default: all)")
+    add(
+        "--depth",
+        metavar="FILE",
+        help="also save depth along the view axis as a 16-bit PNG, in which 0 is the background",
+    )
+    add("--depth-scale", type=float, metavar="SCALE", help=f"its levels for each model unit (default: {DEPTH_SCALE})")
 
 
 def run(args: Namespace) -> None:
-    into_npz = extension(args.output) == ".npz"
+    into_npz = args.output is not None and extension(args.output) == ".npz"
     _check(args, into_npz)
     scene = arguments.scene(args, args.output, args.npz, args.depth)
     frame = raster.render(scene, arguments.camera(args, scene), **arguments.render_options(args))
@@ -35,7 +49,8 @@ def run(args: Namespace) -> None:
         frame.save_depth(args.depth, DEPTH_SCALE if args.depth_scale is None else args.depth_scale)
     if args.npz is not None:
         frame.save(args.npz, args.buffers)
-    frame.save(args.output, args.buffers if into_npz else args.show)
+    buffers = args.buffers if into_npz else args.show
+    outputs.save(lambda path: frame.save(path, buffers), args.output, args.model, "-render.png")
 
 
 def _check(args: Namespace, into_npz: bool) -> None:

@@ -19,16 +19,23 @@ from raster.tools.batch.finding import find, regular
 from raster.tools.compare.samples import Picture
 from raster.tools.sheet import captioned
 
+USAGE = "MODELS... [-o OUT]"
+ABOUT = """
+Draw a contact sheet: several models, or one model's views, side by side with captions. A model that cannot be read is
+reported and gets a grey cell, and the exit status is then 1.
+"""
+EXAMPLES = ("knot.obj", "models -o sheet.png --views 4 --size 128")
+
 CELL = 256
 FAILED_GREY = 235
 
 
 def configure(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("models", nargs="+", metavar="MODELS", help="folders, files, or quoted patterns such as 'data/**/*.obj'")
-    add("-o", "--output", required=True, metavar="SHEET", help="an image, by its extension")
-    add("--columns", type=int, metavar="N", help="of the grid (a row for each model's views, or about square)")
-    arguments.add_size(parser, f"{CELL}, for each picture")
+    arguments.add_models(parser)
+    outputs.add_output(parser, "an image, by its extension", "MODEL-sheet.png or FOLDER-sheet.png")
+    about = "pictures in a row (default: a row for each model's views, or else a grid that is about square)"
+    parser.add_argument("--columns", type=int, metavar="N", help=about)
+    arguments.add_size(parser, str(CELL))
     arguments.add_threads(parser)
     arguments.add_views(parser, "axes for one model, and 1 for several")
     arguments.add_model(parser, positional=False)
@@ -38,7 +45,8 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     outputs.check(args.output)
-    saving.picture_format(args.output)
+    if args.output is not None:
+        saving.picture_format(args.output)
     source, models = find(args.models)
     if args.views is None and len(models) == 1 and not arguments.given(args, "azimuth", "elevation"):
         args.views = "axes"
@@ -82,5 +90,7 @@ def run(args: Namespace) -> int:
 
     rows_are_models = len(models) > 1 and len(cameras) > 1
     columns = len(cameras) if args.columns is None and rows_are_models else args.columns
-    saving.write_picture(args.output, np.asarray(captioned(pictures(), columns, max(width, height))))
+    sheet = np.asarray(captioned(pictures(), columns, max(width, height)))
+    subject = models[0] if len(models) == 1 else source
+    outputs.save(lambda path: saving.write_picture(path, sheet), args.output, subject, "-sheet.png")
     return int(bool(failed))

@@ -17,6 +17,7 @@ from raster._util import checks, threads
 from raster._util.errors import RasterError
 from raster.frame.canvas import ENCODINGS, TONES, Encoding, Tone
 from raster.frame.frame import BufferName, buffer_names
+from raster.renderers.misplaced import check_names
 from raster.scene.lights import Look
 from raster.scene.section.scenes import Plane
 
@@ -77,7 +78,7 @@ class Options:
 
     @classmethod
     def _checked(cls, function: str, arguments: Mapping[str, object]) -> Self:
-        checks.no_other_options(function, arguments.keys() - cls.__dataclass_fields__, cls.__dataclass_fields__)
+        check_names(function, arguments, cls.__dataclass_fields__)
         return cls(**{**cls._preset(arguments), **arguments})  # type: ignore[arg-type]
 
     @classmethod

@@ -17,6 +17,7 @@ from raster._util.files import FilePath
 from raster.formats import Report
 from raster.frame import Frame, png
 from raster.renderers.looks import figure_camera, orbit_for, with_rig
+from raster.renderers.misplaced import check_names
 from raster.renderers.options import shows_options
 from raster.renderers.scanline.options import RenderArguments, RenderOptions
 from raster.renderers.scanline.rendering import rasterized
@@ -107,7 +108,7 @@ def turntable(
     known, orbit = TurntableArguments.__annotations__, views.OrbitArguments.__annotations__
     if "camera" in options:
         raise RasterError("turntable takes azimuth, elevation and the other options of Camera.orbit in place of camera")
-    checks.no_other_options("turntable", options.keys() - known, known)
+    check_names("turntable", options, known)
     count = checks.integer("frames", frames, 1, limits.VIEWS)
     drawing = RenderOptions.given("turntable", {k: v for k, v in options.items() if k not in orbit})
     aim = cast(views.OrbitArguments, {k: v for k, v in options.items() if k in orbit})

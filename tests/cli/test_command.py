@@ -1,8 +1,10 @@
+import gzip
 import json
 import os
 import shlex
 import time
 import warnings
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +14,8 @@ from samples import SPHERE, python, read, square, tree, write_model
 
 import raster
 from raster import Camera
-from raster.cli import COMMANDS, main
+from raster.cli import COMMANDS, main, outputs
+from raster.cli.parser import Parser
 
 
 @pytest.fixture
@@ -59,6 +62,55 @@ def test_help(command, name):
     assert output.startswith(f"usage: raster {name}")
 
 
+@pytest.mark.parametrize("name", COMMANDS)
+def test_help_explains_every_option_and_its_examples_parse(name):
+    module, parser = import_module(f"raster.cli.{name}"), Parser()
+    module.configure(parser)
+    assert all(action.help for action in parser._actions)
+    assert all(parser.parse_known_args(shlex.split(example))[1] == [] for example in module.EXAMPLES)
+
+
+@pytest.mark.parametrize(
+    ("line", "kind"),
+    [
+        ("render", "png"),
+        ("trace", "png"),
+        ("sheet", "png"),
+        ("turntable --frames 2", "gif"),
+        ("radiosity --patches 4 --samples 4 --refinements 0", "png"),
+    ],
+)
+def test_an_output_with_no_name_replaces_nothing(command, line, kind):
+    line, stem = f"{line} --size 16 in/a%03d.obj.GZ", f"a%03d-{line.split()[0]}"
+    Path("in").mkdir()
+    Path("in/a%03d.obj.GZ").write_bytes(gzip.compress(Path("t.obj").read_bytes()))
+    Path(f"given.{kind}").write_text("old")
+    assert command(f"{line} -o given.{kind}")[::2] == (0, [])
+    Path(f"{stem}-2.{kind}").write_text("mine")
+    Path(f"{stem}-3.{kind}").mkdir()
+    expected = tree(Path())
+    for name in f"{stem}.{kind}", f"{stem}-4.{kind}":
+        status, output, errors = command(line)
+        assert (status, output.split()[-1], errors) == (0, name, [])
+        expected[name] = expected[f"given.{kind}"]
+    assert tree(Path()) == expected
+
+
+def test_a_name_that_is_taken_during_the_work_is_passed_over(command):
+    def write(path):
+        Path("t-render.png").write_text("another command's")
+        Path(path).write_text("ours")
+
+    assert outputs.save_new(write, "t.obj", "-render.png") == "t-render-2.png"
+    assert Path("t-render.png").read_text() == "another command's"
+
+
+def test_a_background_file_wins_over_the_hex_that_it_spells(command):
+    Image.new("RGB", (6, 4), "red").save("facade", "PNG")
+    assert command("render t.obj -o a.png --background facade") == (0, "", [])
+    assert read("a.png")[0, 0].tolist() == [255, 0, 0]
+
+
 @pytest.mark.parametrize(
     ("line", "options"),
     [
@@ -69,6 +121,11 @@ def test_help(command, name):
         ),
         ("--ground --threads 1", {"ground": True}),
         ("--wireframe --wire-color red --wire-width 2", {"wireframe": True, "wire_color": "red", "wire_width": 2}),
+        (
+            "--wireframe --wire-color 00F --background 102030",
+            {"wireframe": True, "wire_color": "blue", "background": "#102030"},
+        ),
+        ("--color ff0000 --specular 0", {"mesh": lambda mesh: mesh.with_material(raster.Material(diffuse="red"))}),
         ("--cull front --encoding linear", {"cull": "front", "encoding": "linear"}),
         ("--smooth --screen-linear", {"mesh": lambda mesh: mesh.smoothed(), "perspective_correct": False}),
         ("--up z", {"mesh": lambda mesh: raster.load("t.obj", up="z")}),
@@ -109,7 +166,23 @@ def test_measurements(command):
     ("line", "cause"),
     [
         ("paint", "invalid choice"),
-        ("render t.obj", "required: -o"),
+        ("batch t.obj", "required: -o"),
+        ("rendr t.obj", "did you mean 'render'?"),
+        ("t.obj", "did you mean 'raster render t.obj'?"),
+        ("--verison", "did you mean --version?"),
+        ("render --colour red t.obj", "no option --colour; did you mean --color?"),
+        ("render t.obj --azimut=-3", "did you mean --azimuth?"),
+        ("render t.obj --ortho", "did you mean --orthographic?"),
+        ("render t.obj -size 8", "did you mean --size?"),
+        ("render t.obj --width 8", "did you mean --size?"),
+        ("render t.obj --xyzzy", "no option --xyzzy (see 'raster render --help')"),
+        ("render t.obj --method path", "it is an option of trace"),
+        ("render t.obj --shading goraud", "did you mean 'gouraud'?"),
+        ("batch t.obj --ouput out", "did you mean --output?"),
+        ("compare t.obj --mode a --mode 'b: --shadow'", "did you mean --shadows?"),
+        ("render t.obj --color ff000", "not an opaque colour"),
+        ("render gone.obj", "gone.obj: No such file"),
+        ("turntable t.obj --size 256 --frames 9000", "past the limit"),
         ("render gone.obj -o old.png", "gone.obj: No such file"),
         ("render 'a\nb\x1b.obj' -o old.png", r"a\nb\x1b.obj"),
         ("render photo.png -o old.png", "photo.png"),

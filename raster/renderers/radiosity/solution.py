@@ -1,6 +1,6 @@
 """The light that `radiosity` found, and the ways to see it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
@@ -17,6 +17,7 @@ from raster.formats.writers import WRITERS, mesh_format
 from raster.frame import png
 from raster.frame.frame import PICTURES, Frame
 from raster.renderers.framing import resolved_camera
+from raster.renderers.misplaced import check_names
 from raster.renderers.options import shows_options
 from raster.renderers.radiosity import display
 from raster.renderers.radiosity.flattening import flattened
@@ -73,7 +74,7 @@ class Solution(Value):
         The options are those of `raster.render`, with `samples`, `encoding`, `tone`,
         `wireframe`, `wire_color` and `wire_width`. The lines of `wireframe` are those of the pieces.
         """
-        _check_names("Solution.render", options, DisplayArguments.__annotations__)
+        check_names("Solution.render", options, DisplayArguments.__annotations__)
         given = RenderOptions.given("Solution.render", options)
         camera, count = resolved_camera(self.scene, camera, given), threads.count(given.threads)
         first, drawable = given.cull not in self._drawables, self._drawable(given.cull)
@@ -95,7 +96,7 @@ class Solution(Value):
         The options are those of `raster.trace` for Whitted's method: `width`, `height`, `samples`, `max_depth`,
         `seed`, `illumination`, `encoding`, `tone`, `buffers`, `threads` and `progress`.
         """
-        _check_names("Solution.trace", options, WhittedArguments.__annotations__)
+        check_names("Solution.trace", options, WhittedArguments.__annotations__)
         given = TraceOptions.given("Solution.trace", options)
         return traced(self.scene, camera, given, Baked(self._world(threads.count(given.threads)), self._lightmap))
 
@@ -176,7 +177,3 @@ class _DrawnSource:
         self.drawn.compute(pictures)
         measured = [name for name in names if name not in pictures]
         return {name: getattr(self.drawn, name) for name in pictures} | (self.measurer(measured) if measured else {})
-
-
-def _check_names(function: str, options: Mapping[str, object], known: Collection[str]) -> None:
-    checks.no_other_options(function, [name for name in options if name not in known], known)
