@@ -4,7 +4,8 @@
 """
 
 from collections.abc import Iterable, Mapping
-from typing import TypeAlias, TypedDict, Unpack
+from random import Random
+from typing import Any, TypeAlias, TypedDict, Unpack
 
 from numpy.typing import ArrayLike
 
@@ -66,18 +67,55 @@ def sphere(count: int = 20, **options: Unpack[FramingArguments]) -> list[Camera]
 
 
 @checks.entry_point
+def random(
+    count: int = 20, *, seed: int = 0, elevations: tuple[float, float] = (-90, 90), **options: Unpack[FramingArguments]
+) -> list[Camera]:
+    """From directions drawn at random, uniformly by area.
+
+    Args:
+        count: How many. A larger count adds views after those of a smaller one.
+        seed: The same seed gives the same cameras on every machine, whatever the version of Python or NumPy.
+        elevations: The least and the greatest, in degrees. (0, 90) is the upper hemisphere.
+    """
+    count = checks.integer("the number of views", count, 1, limits.VIEWS)
+    if checks.numeric("elevations", elevations).shape != (2,):
+        raise RasterError(f"elevations must be the least and the greatest, not {checks.shown(elevations)}")
+    low = checks.number("the least elevation", elevations[0], -90, 90)
+    high = checks.number("the greatest elevation", elevations[1], low, 90)
+    bottom, top = exact.sin_cos(low)[0], exact.sin_cos(high)[0]
+    draw = Random(checks.seed(seed)).random  # the one method whose stream Python promises to keep
+    cameras = []
+    for _ in range(count):
+        azimuth, height = 360 * draw(), bottom + (top - bottom) * draw()  # bands of equal height have equal areas
+        cameras.append(_orbit(azimuth, min(max(exact.arcsine(height), low), high), options))
+    return cameras
+
+
+@checks.entry_point
 def axes(**options: Unpack[FramingArguments]) -> list[Camera]:
     """From the front (+Z), the right (+X), the back, the left, the top (+Y) and the bottom."""
     return [_orbit(azimuth, elevation, options) for azimuth, elevation in AXES.values()]
 
 
 @checks.entry_point
-def named(views: Views, **options: Unpack[OrbitArguments]) -> dict[str, Camera]:
+def named(
+    views: Views,
+    *,
+    seed: int | None = None,
+    elevations: tuple[float, float] | None = None,
+    **options: Unpack[OrbitArguments],
+) -> dict[str, Camera]:
     """The `views` argument of `batch`, as cameras by name. Those that have no name are numbered from "000".
 
     It is a camera, several, or a mapping from names to them; or else the number of views in a ring, "ring:N",
-    "sphere:N" or "axes", to which `options` go. None is the default view, or with options one orbit.
+    "sphere:N", "random:N" or "axes", to which `options` go. None is the default view, or with options one orbit.
+    `seed` and `elevations` are those of `random`.
     """
+    chance: dict[str, Any] = {
+        name: value for name, value in (("seed", seed), ("elevations", elevations)) if value is not None
+    }
+    if chance and not (isinstance(views, str) and views.lower().startswith("random")):
+        raise RasterError(f"only the views 'random:N' take {' and '.join(chance)}")
     if views is None and not options:
         views = DEFAULT_VIEW
     if views is None or isinstance(views, int | str) or hasattr(views, "__index__"):
@@ -87,10 +125,15 @@ def named(views: Views, **options: Unpack[OrbitArguments]) -> dict[str, Camera]:
         framing: FramingArguments = options  # only a ring takes angles, and the others refuse them
         if kind == "axes" and not colon:
             return dict(zip(AXES, axes(**framing), strict=True))
-        if kind not in ("ring", "sphere") or (colon and not (count.isdecimal() and len(count) < 18)):
-            raise RasterError(f"views must be a number, 'ring:N', 'sphere:N' or 'axes', not {checks.shown(views)}")
+        if kind not in ("ring", "sphere", "random") or (colon and not (count.isdecimal() and len(count) < 18)):
+            raise RasterError(
+                f"views must be a number, 'ring:N', 'sphere:N', 'random:N' or 'axes', not {checks.shown(views)}"
+            )
         counts = [int(count)] if colon else []
-        views = ring(*counts, **options) if kind == "ring" else sphere(*counts, **framing)
+        if kind == "random":
+            views = random(*counts, **chance, **framing)
+        else:
+            views = ring(*counts, **options) if kind == "ring" else sphere(*counts, **framing)
     if not isinstance(views, Mapping):
         cameras = list(views) if isinstance(views, Iterable) else [views]
         digits = max(3, len(str(len(cameras) - 1)))

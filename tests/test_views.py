@@ -1,3 +1,5 @@
+import hashlib
+
 import numpy as np
 import pytest
 from samples import SPHERE
@@ -28,6 +30,31 @@ def test_a_sphere_is_even(count):
     np.testing.assert_allclose(points[:, 1], 1 - (2 * np.arange(count) + 1) / count, atol=1e-12)
     nearest = np.arccos(np.sort(points @ points.T)[:, -2])
     assert nearest.min() > 0.7 * np.sqrt(4 * np.pi / count)
+
+
+@pytest.mark.parametrize("elevations", [(-90, 90), (10, 40), (90, 90)])
+def test_random_views_follow_the_mersenne_twister(elevations):
+    """NumPy's frozen generator is another implementation of it. A height that is uniform is uniform by area."""
+    turn, share = np.random.RandomState([7]).random_sample((300, 2)).T
+    bottom, top = np.sin(np.radians(elevations))
+    height = bottom + (top - bottom) * share
+    reach = np.sqrt(1 - height**2)
+    expected = np.c_[np.sin(2 * np.pi * turn) * reach, height, np.cos(2 * np.pi * turn) * reach]
+    np.testing.assert_allclose(directions(views.random(300, seed=7, elevations=elevations)), expected, atol=1e-9)
+
+
+def test_pinned_random_views():
+    assert hashlib.sha256(directions(views.random(50)).tobytes()).hexdigest()[:16] == "d8c0ca30f6064624"
+
+
+@pytest.mark.parametrize(
+    "bad", [{"seed": -1}, {"seed": 0.5}, {"elevations": 3}, {"elevations": (9, 1)}, {"elevation": 3}]
+)
+def test_bad_random_views(bad):
+    with pytest.raises(raster.RasterError, match=r"seed|elevation"):
+        views.named("random:3", **bad)
+    with pytest.raises(raster.RasterError, match="only the views 'random:N' take seed"):
+        views.named(3, seed=1)
 
 
 def test_the_arcsine_converges_at_the_last_view_allowed():

@@ -53,6 +53,10 @@ def integer(name: str, value: Any, low: int, high: int) -> int:
     return whole
 
 
+def seed(value: Any) -> int:
+    return integer("seed", value, 0, (1 << 32) - 1)
+
+
 def number(name: str, value: Any, low: float = -limits.COORDINATE, high: float = limits.COORDINATE) -> float:
     try:
         real = math.nan if isinstance(value, str | bytes) else float(value)

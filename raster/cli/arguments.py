@@ -268,13 +268,21 @@ def add_views(parser: ArgumentParser, default: str) -> None:
     add(
         "--views",
         metavar="SET",
-        help="N in a ring around the vertical; sphere:N, spread evenly over all directions; or axes, for the six sides "
-        f"(default: {default})",
+        help="N in a ring around the vertical; sphere:N, spread evenly over all directions; random:N; or axes, for the "
+        f"six sides (default: {default})",
+    )
+    add("--seed", type=int, metavar="N", help="of random views, which are the same on every machine (default: 0)")
+    add(
+        "--elevations",
+        type=float,
+        nargs=2,
+        metavar=("LOW", "HIGH"),
+        help="the range of random views, in degrees: 0 90 is the upper hemisphere (default: -90 90)",
     )
 
 
 def views(args: Namespace) -> dict[str, Camera]:
-    return raster.views.named(args.views, **orbit(args))
+    return raster.views.named(args.views, **given(args, "seed", "elevations"), **orbit(args))
 
 
 def add_camera(parser: ArgumentParser) -> None:

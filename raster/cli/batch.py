@@ -18,13 +18,18 @@ files:
   000.json         its camera: K, R and t as in OpenCV, and the size
   000.npz          the other --buffers
   000.depth.png    16-bit depth, with --depth-scale
+  transforms.json  all cameras, for nerfstudio and instant-ngp; not if parallel
   done.json        the record of what the files were made from
 
 Run it again to resume or to update: a model is skipped if its files are there and neither it nor the options have
 changed. Otherwise its files are replaced, all together. A model that fails is reported and the rest go on, and the exit
 status is then 1.
 """
-EXAMPLES = ("models -o out", "'models/**/*.obj' -o out --views sphere:20 --size 256 --buffers color,depth")
+EXAMPLES = (
+    "models -o out",
+    "'models/**/*.obj' -o out --views sphere:20 --size 256 --buffers color,depth",
+    "models -o out --normalize --views random:100 --seed 7 --background transparent",
+)
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -37,6 +42,12 @@ def configure(parser: ArgumentParser) -> None:
         "--buffers", type=arguments.names, metavar="A,B", help=f"what to save, of {', '.join(BUFFERS)} (default: color)"
     )
     add("--depth-scale", type=float, metavar="SCALE", help="save depth as a 16-bit PNG, with so many levels a unit")
+    add(
+        "--normalize",
+        action="store_true",
+        help="centre each model on 0, and scale it so that its longest side is 1. Positions in other options and in "
+        "the files then refer to it as moved, and each view's .json holds the matrix",
+    )
     add("--force", action="store_true", help="redo the models that are finished too")
     add = parser.add_argument_group("workers", "The files do not depend on these.").add_argument
     add("-j", "--workers", type=int, metavar="N", help="how many processes (default: one for each core)")
@@ -62,7 +73,7 @@ def run(args: Namespace) -> int:
         report=_report,
         **arguments.terms(args),
         **arguments.scalars(args),
-        **arguments.given(args, "point_size", "line_width"),
+        **arguments.given(args, "normalize", "point_size", "line_width"),
         **arguments.given(args, "format", "buffers", "depth_scale", "force", "workers", "scheduler", "root", "up"),
         **arguments.scene_options(args),
         **arguments.render_options(args),

@@ -148,7 +148,7 @@ class SeededOptions(Options):
     def __post_init__(self) -> None:
         super().__post_init__()
         self._keep(
-            seed=checks.integer("seed", self.seed, 0, (1 << 32) - 1),
+            seed=checks.seed(self.seed),
             progress=None if self.progress is None else checks.flag("progress", self.progress),
         )
 

@@ -59,12 +59,17 @@ class Placed(Value):
     @checks.entry_point
     def normalized(self) -> Self:
         """This moved and evenly scaled, so that its bounds are centred on 0 and their longest side is 1."""
-        low, high = self.bounds
-        side = (high - low).max() or 1.0
-        return self.transformed(np.column_stack([np.eye(3) / side, -(low + high) / 2 / side]))
+        return self.transformed(normalizing(self.bounds))
 
     def _repr_png_(self) -> bytes:
         """How Jupyter shows it."""
         from raster.tools.preview import preview
 
         return preview(self)  # type: ignore[arg-type]  # each subclass can be drawn
+
+
+def normalizing(bounds: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The 4×4 matrix that centres (2,3) bounds on 0, and makes their longest side 1."""
+    low, high = bounds
+    side = (high - low).max() or 1.0
+    return np.vstack([np.column_stack([np.eye(3) / side, -(low + high) / 2 / side]), (0, 0, 0, 1)])

@@ -36,7 +36,9 @@ def batch(output="out", **options):
 def test_outputs_mirror_the_input_and_match_their_cameras():
     assert batch(buffers=["color", "face_id"], depth_scale=100, shading="flat").rendered == NAMES
     files = [f"{view}.{end}" for view in ("000", "001") for end in ("png", "json", "npz", "depth.png")]
-    assert set(tree(Path("out"))) == {f"{name}/{file}" for name in NAMES for file in [*files, "done.json"]}
+    assert set(tree(Path("out"))) == {
+        f"{name}/{file}" for name in NAMES for file in [*files, "done.json", "transforms.json"]
+    }
     for name in NAMES:
         folder = Path("out", name)
         facts = json.loads((folder / "001.json").read_text())
@@ -129,7 +131,7 @@ def test_stale_outputs_go_and_other_files_stay():
     record["outputs"]["../../../in/a/model.obj"] = 1
     (folder / "done.json").write_text(json.dumps(record))
     batch(views=1, format="jpg")
-    assert set(tree(folder)) == {"000.jpg", "000.json", "done.json", "notes.txt"}
+    assert set(tree(folder)) == {"000.jpg", "000.json", "transforms.json", "done.json", "notes.txt"}
     assert Path("in/a/model.obj").exists()
 
 

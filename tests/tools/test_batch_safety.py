@@ -220,4 +220,4 @@ def test_the_folder_of_a_run_that_release_0_1_left_unfinished():
     for name in ("000.npz", "mine.npz"):
         (FOLDER / name).touch()
     assert batch(views=1).rendered == ["a.obj"]
-    assert set(tree(FOLDER)) == {"000.png", "000.json", "done.json", "mine.npz"}
+    assert set(tree(FOLDER)) == {"000.png", "000.json", "transforms.json", "done.json", "mine.npz"}

@@ -41,7 +41,16 @@ def start(tmp_path):
 def test_a_worker_killed_midway_changes_no_byte(tmp_path, start):
     for number in range(12):
         write_model(tmp_path / "in" / str(number) / "model.obj", height=1 + number / 10)
-    raster.batch(tmp_path / "in", tmp_path / "local", views=12, width=200, height=200, buffers=["color", "depth"])
+    raster.batch(
+        tmp_path / "in",
+        tmp_path / "local",
+        views="random:12",
+        seed=3,
+        normalize=True,
+        width=200,
+        height=200,
+        buffers=["color", "depth"],
+    )
 
     card, log = tmp_path / "scheduler.json", tmp_path / "scheduler.log"
     with log.open("w") as stream:
@@ -49,7 +58,7 @@ def test_a_worker_killed_midway_changes_no_byte(tmp_path, start):
     worker = ("dask", "worker", *LOCAL, "--scheduler-file", card, "--no-nanny", "--nthreads", 1)
     workers = [start(*worker, "--local-directory", tmp_path, stderr=subprocess.DEVNULL) for _ in range(2)]
     until(lambda: log.read_text().count("Register worker") == 2)
-    options = ("--views", 12, "--size", 200, "--buffers", "color,depth")
+    options = ("--views", "random:12", "--seed", 3, "--normalize", "--size", 200, "--buffers", "color,depth")
     batch = start(
         "raster", "batch", "in", "-o", "out", *options, "--scheduler", json.loads(card.read_text())["address"]
     )

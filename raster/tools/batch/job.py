@@ -17,10 +17,11 @@ from raster.frame.frame import BufferName
 from raster.renderers.scanline.options import RenderOptions
 from raster.renderers.scanline.rendering import rasterized
 from raster.scene.camera import Camera
+from raster.scene.placed import normalizing
 from raster.scene.scalars import Mapping
 from raster.scene.scene import Drawable, Scene
 from raster.scene.styling import Style
-from raster.tools.batch import drafts, records
+from raster.tools.batch import drafts, records, transforms
 from raster.tools.batch.finding import regular
 
 Status = Literal["rendered", "skipped", "failed"]
@@ -45,6 +46,7 @@ class Recipe:
     up: formats.Up
     scalars: Mapping | None
     style: Style
+    normalize: bool
     stage: Scene  # the lights and the background, with no mesh
     options: RenderOptions  # with every buffer that is saved, and no thread count
 
@@ -69,9 +71,18 @@ class Recipe:
         ]
 
     @property
-    def outputs(self) -> list[str]:
-        """The names of a model's files, besides its record."""
+    def view_files(self) -> list[str]:
         return [view + ending for view in self.cameras for ending in self.endings]
+
+    @property
+    def lists_views(self) -> bool:
+        """Whether there are pictures for a transforms.json, and no view's camera file has that name."""
+        return "color" in self.options.buffers and transforms.NAME not in map(str.casefold, self.view_files)
+
+    @property
+    def outputs(self) -> list[str]:
+        """The names of the files that a model may get, besides its record."""
+        return self.view_files + ([transforms.NAME] if self.lists_views else [])
 
 
 @dataclass(frozen=True)
@@ -112,23 +123,42 @@ class Job:
         warnings += map(str, report.warnings)
         inputs |= {path: records.content(path) for path in report.files[1:]} | dict.fromkeys(report.missing)
         inputs |= dict.fromkeys(sorted(report.missing_in_any_case), records.MISSING_IN_ANY_CASE)
-        scene, outputs = recipe.scene(objects), recipe.outputs
+        scene = recipe.scene(objects)
         with drafts.drafting(folder, self._check_stop) as new:
+            outputs, lists_views = recipe.outputs, recipe.lists_views
+            if lists_views and transforms.is_foreign(folder):
+                warnings.append(f"its {transforms.NAME} is left as it is, since no batch wrote it")
+                outputs, lists_views = recipe.view_files, False
             replaced = [os.path.join(folder, name) for name in (*outputs, *drafts.stale(folder, outputs), records.NAME)]
             protect(chain(self.shared_inputs, formats.inputs(report, recipe.root)), replaced)
             for path in replaced:
                 check_replaceable(path)
-            for view in recipe.cameras:
-                self._save(recipe.frame(scene, view, self.threads), os.path.join(new, view))
-                self._check_stop()
-            records.write(new, self.fingerprint, model, inputs, outputs)
+            records.write(new, self.fingerprint, model, inputs, self._draw(scene, new, lists_views))
         return "rendered"
+
+    def _draw(self, scene: Scene, folder: str, lists_views: bool) -> list[str]:
+        """Write a model's outputs, and return their names."""
+        recipe, cameras = self.recipe, {}
+        facts: dict[str, object] = {} if recipe.depth_scale is None else {"depth_scale": recipe.depth_scale}
+        if recipe.normalize:
+            matrix = normalizing(scene.bounds)
+            scene, facts["model_to_world"] = scene.with_poses([matrix] * len(scene.instances)), matrix.tolist()
+        for view in recipe.cameras:
+            frame = recipe.frame(scene, view, self.threads)
+            self._save(frame, os.path.join(folder, view), facts)
+            cameras[view] = frame.camera
+            del frame  # before the next is made
+            self._check_stop()
+        if not (lists_views and all(map(transforms.can_describe, cameras.values()))):
+            return recipe.view_files
+        transforms.write(folder, scene, cameras, recipe.extension, recipe.depth_scale)
+        return recipe.outputs
 
     def _check_stop(self) -> None:
         if self.stopped is not None and self.stopped():
             raise RasterError("the batch was stopped")
 
-    def _save(self, frame: Frame, stem: str) -> None:
+    def _save(self, frame: Frame, stem: str, more_facts: dict[str, object]) -> None:
         recipe, camera = self.recipe, frame.camera
         facts = {"K": camera.K.tolist(), "R": camera.R.tolist(), "t": camera.t.tolist(), "size": camera.size}
         if recipe.depth_scale is not None:
@@ -137,6 +167,5 @@ class Job:
             frame.save(stem + recipe.extension)
         if recipe.arrays:
             frame.save(f"{stem}.npz", recipe.arrays)
-        scale = {} if recipe.depth_scale is None else {"depth_scale": recipe.depth_scale}
         with replacing(f"{stem}.json") as file:
-            file.write(f"{json.dumps({**facts, 'perspective': camera.perspective, **scale})}\n".encode())
+            file.write(f"{json.dumps({**facts, 'perspective': camera.perspective, **more_facts})}\n".encode())

@@ -69,6 +69,8 @@ def batch(
     output: FilePath,
     *,
     views: Views = None,
+    seed: int | None = None,
+    normalize: bool = False,
     format: saving.FormatName = "png",
     depth_scale: float | None = None,
     root: FilePath | None = None,
@@ -96,8 +98,15 @@ def batch(
 ) -> BatchResult:
     """Render each model from each view, into OUTPUT/its/path.obj/VIEW.png, with K, R and t in VIEW.json.
 
+    Each model also gets a transforms.json, which nerfstudio and instant-ngp read: its pictures and depth images with
+    their intrinsics and OpenGL poses. There is none if no colour is saved, or if a view is parallel or has skew.
+
     models: folders, glob patterns or files.
-    views: a number (a ring), "sphere:N", "axes", or cameras, which a mapping may name. None is the default view.
+    views: a number (a ring), "sphere:N", "random:N", "axes", or cameras, which a mapping may name. None is the
+        default view. All models get the same.
+    seed: of the views "random:N"; by default 0.
+    normalize: centre each model on 0, and scale it so that its longest side is 1. Cameras, lights, sections and
+        buffers then refer to it as moved, and VIEW.json holds that 4×4 matrix as "model_to_world".
     buffers: colour goes into an image of the `format`, and the rest into VIEW.npz. With `depth_scale`, depth goes
         into VIEW.depth.png, as `Frame.save_depth` writes it.
     root, up, crease_angle, material, lights, background, options: as for `load`, `Mesh.smoothed`,
@@ -135,13 +144,14 @@ def batch(
         terms["roughness"] = roughness
     recipe = Recipe(
         raster.__version__,
-        named(views, **(orbit_for(drawing.look, {}) if isinstance(views, int | str) else {})),
+        named(views, seed=seed, **(orbit_for(drawing.look, {}) if isinstance(views, int | str) else {})),
         "." + checks.choice("format", format, get_args(saving.FormatName)),
         None if depth_scale is None else checks.positive("depth_scale", depth_scale),
         None if root is None else os.path.abspath(root),
         checks.choice("up", up, get_args(formats.Up)),
         formats.property_mapping(scalars, cmap, clim),
         Style(crease_angle, material, terms, point_size, line_width),
+        checks.flag("normalize", normalize),
         Scene([], lights=lights, background=background),
         replace(drawing, buffers=tuple(sorted(buffers)), threads=None),
     )
