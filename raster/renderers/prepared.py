@@ -21,7 +21,7 @@ from raster.illumination.lamps import BLACK
 from raster.illumination.reflection import coefficients
 from raster.renderers.prepared_maps import Atlases, atlases_of, crowded_prototypes, map_data, textures_of
 from raster.scene.geometry import Geometry
-from raster.scene.instances import Instances, Prototype
+from raster.scene.instances import Instances, Prototype, Roster
 from raster.scene.material import Material
 from raster.scene.scalars import ScalarColors
 from raster.scene.vertex_colors import VertexColors
@@ -30,9 +30,13 @@ from raster.scene.vertex_colors import VertexColors
 @kept
 def scene_data(instances: Instances, threads: int) -> SceneData:
     placement = instances.placement  # which refuses a scene that is too wide, before any other work
-    crowded = crowded_prototypes(instances.prototypes)
-    prototypes = tuple((_crowded_data if p in crowded else prototype_data)(p, threads) for p in instances.prototypes)
-    return SceneData(prototypes, instances.numbers, placement)
+    return SceneData(_roster_data(instances.roster, threads), instances.numbers, placement)
+
+
+@kept
+def _roster_data(roster: Roster, threads: int) -> tuple[PrototypeData, ...]:
+    crowded = crowded_prototypes(roster.prototypes)
+    return tuple((_crowded_data if p in crowded else prototype_data)(p, threads) for p in roster.prototypes)
 
 
 @kept

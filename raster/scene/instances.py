@@ -67,6 +67,42 @@ class Prototype(Value):
         return tuple(material.under_vertex_colors for material in self.materials)
 
 
+class Roster(Value):
+    """What a scene's objects are, wherever they are. Moved copies of the scene share it, and all that it derives."""
+
+    prototypes: tuple[Prototype, ...]
+    numbers: NDArray[np.int32]
+
+    @derived
+    def face_count(self) -> int:
+        return self._total([len(prototype.geometry.faces) for prototype in self.prototypes])
+
+    @derived
+    def mark_count(self) -> int:
+        return self._total([len(prototype.marks or ()) for prototype in self.prototypes])
+
+    @derived
+    def vertex_count(self) -> int:
+        return self._total([len(prototype.geometry.vertices) for prototype in self.prototypes])
+
+    @derived
+    def materials(self) -> list[Material]:
+        return [material for prototype in self.prototypes for material in prototype.drawn_materials]
+
+    @derived
+    def follows_encoding(self) -> bool:
+        return any(prototype.follows_encoding for prototype in self.prototypes)
+
+    @derived
+    def extents(self) -> tuple[Extent, ...]:
+        return tuple(prototype.extent for prototype in self.prototypes)
+
+    def _total(self, by_prototype: list[int]) -> int:
+        if len(by_prototype) == 1:
+            return by_prototype[0] * len(self.numbers)
+        return int(np.array(by_prototype, np.int64)[self.numbers].sum())
+
+
 class Instances(Value):
     """Object i is `prototypes[numbers[i]]` at `poses[i]`. Bounds are over the vertices in use, or else all 0."""
 
@@ -86,31 +122,39 @@ class Instances(Value):
         geometry: Geometry = self.prototypes[self.numbers[instance]].geometry
         return geometry
 
-    @derived
-    def face_count(self) -> int:
-        return self._total([len(prototype.geometry.faces) for prototype in self.prototypes])
+    @classmethod
+    def of(cls, roster: Roster, poses: Poses) -> "Instances":
+        return made(cls, prototypes=roster.prototypes, numbers=roster.numbers, poses=poses, roster=roster)
 
     @derived
+    def roster(self) -> Roster:
+        return made(Roster, prototypes=self.prototypes, numbers=self.numbers)
+
+    @property
+    def face_count(self) -> int:
+        return self.roster.face_count
+
+    @property
     def mark_count(self) -> int:
         """Of points and edges."""
-        return self._total([len(prototype.marks or ()) for prototype in self.prototypes])
+        return self.roster.mark_count
 
-    @derived
+    @property
     def vertex_count(self) -> int:
-        return self._total([len(prototype.geometry.vertices) for prototype in self.prototypes])
+        return self.roster.vertex_count
 
-    @derived
+    @property
     def materials(self) -> list[Material]:
         """The drawn materials of each prototype in turn."""
-        return [material for prototype in self.prototypes for material in prototype.drawn_materials]
+        return self.roster.materials
 
-    @derived
+    @property
     def follows_encoding(self) -> bool:
-        return any(prototype.follows_encoding for prototype in self.prototypes)
+        return self.roster.follows_encoding
 
     @derived
     def placement(self) -> Placement:
-        placement = Placement(tuple(p.extent for p in self.prototypes), self.numbers, self.poses)
+        placement = Placement(self.roster.extents, self.numbers, self.poses)
         if _is_too_wide(placement.enclosure()) and _is_too_wide(box := _bounds(placement)):
             raise RasterError(f"the scene runs from {box[0]} to {box[1]}, past ±{limits.COORDINATE:g}")
         return placement
@@ -127,11 +171,6 @@ class Instances(Value):
     def radius(self) -> float:
         """Of the sphere about `center` that holds everything."""
         return self.placement.radius(self.center)
-
-    def _total(self, by_prototype: list[int]) -> int:
-        if len(by_prototype) == 1:
-            return by_prototype[0] * len(self.numbers)
-        return int(np.array(by_prototype, np.int64)[self.numbers].sum())
 
 
 def moved(pose: Pose, matrix: ArrayLike) -> Pose:

@@ -121,7 +121,7 @@ class Scene(Value):
     @checks.entry_point
     def with_poses(self, poses: ArrayLike) -> Self:
         """This scene with each object moved by its row of (N,4,4) `poses`, as `Mesh.transformed` would move it."""
-        return changed(self, instances=changed(self.instances, poses=all_moved(self.instances.poses, poses)))
+        return changed(self, instances=Instances.of(self.instances.roster, all_moved(self.instances.poses, poses)))
 
     @checks.entry_point
     def replace(self, **arguments: Unpack[SceneArguments]) -> Self:

@@ -10,7 +10,7 @@ from typing import TypeVar
 from raster._util.color import ColorSpace
 from raster._util.value import Value, changed, kept
 from raster.scene.background import Background, FloatImage, opaque
-from raster.scene.instances import Instances, Prototype
+from raster.scene.instances import Instances, Prototype, Roster
 from raster.scene.material import Material
 from raster.scene.scene import Scene
 from raster.scene.vertex_colors import VertexColors
@@ -48,8 +48,13 @@ def _background(image: FloatImage, space: ColorSpace) -> Background:
 
 @_kept_by_space
 def _instances(instances: Instances, space: ColorSpace) -> Instances:
-    prototypes = tuple(_prototype(each, space) if each.follows_encoding else each for each in instances.prototypes)
-    return changed(instances, prototypes=prototypes)
+    return Instances.of(_roster(instances.roster, space), instances.poses)
+
+
+@_kept_by_space
+def _roster(roster: Roster, space: ColorSpace) -> Roster:
+    prototypes = tuple(_prototype(each, space) if each.follows_encoding else each for each in roster.prototypes)
+    return changed(roster, prototypes=prototypes)
 
 
 @_kept_by_space

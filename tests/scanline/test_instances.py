@@ -102,6 +102,20 @@ def test_geometry_is_prepared_once_for_every_pose_light_and_material(monkeypatch
     assert made == [1]
 
 
+def test_new_poses_go_over_no_prototype_again(monkeypatch):
+    surveys, survey = [], prepared.crowded_prototypes
+    monkeypatch.setattr(prepared, "crowded_prototypes", lambda prototypes: surveys.append(1) or survey(prototypes))
+    vertices, faces = shapes.sphere()
+    ball = raster.Mesh(vertices, faces, colors=np.abs(vertices).clip(0, 1))  # floats, which follow the encoding
+    scene, poses = raster.Scene([ball] * 2), random_poses(2)
+    for encoding in "srgb", "linear":
+        built = raster.render([ball.transformed(pose) for pose in poses], width=20, encoding=encoding)
+        surveys.clear()
+        raster.render(scene, width=20, encoding=encoding)
+        assert np.array_equal(raster.render(scene.with_poses(poses), width=20, encoding=encoding).color, built.color)
+        assert surveys == [1]
+
+
 @pytest.mark.parametrize("shading", ["gouraud", "phong"])
 def test_instances_whose_vertices_are_not_kept_look_the_same(shading):
     """Spare vertices use up the room, with no face to draw."""
