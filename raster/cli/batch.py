@@ -28,7 +28,7 @@ status is then 1.
 EXAMPLES = (
     "models -o out",
     "'models/**/*.obj' -o out --views sphere:20 --size 256 --buffers color,depth",
-    "models -o out --normalize --views random:100 --seed 7 --background transparent",
+    "models -o out --normalize --views random:100 --environment studio --background transparent",
 )
 
 

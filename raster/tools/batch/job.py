@@ -127,7 +127,10 @@ class Job:
         with drafts.drafting(folder, self._check_stop) as new:
             outputs, lists_views = recipe.outputs, recipe.lists_views
             if lists_views and transforms.is_foreign(folder):
-                warnings.append(f"its {transforms.NAME} is left as it is, since no batch wrote it")
+                warnings.append(
+                    f"no batch wrote its {transforms.NAME}, so it is left as it is; "
+                    "for a new one, remove it and force a rerun"
+                )
                 outputs, lists_views = recipe.view_files, False
             replaced = [os.path.join(folder, name) for name in (*outputs, *drafts.stale(folder, outputs), records.NAME)]
             protect(chain(self.shared_inputs, formats.inputs(report, recipe.root)), replaced)

@@ -100,6 +100,7 @@ def batch(
 
     Each model also gets a transforms.json, which nerfstudio and instant-ngp read: its pictures and depth images with
     their intrinsics and OpenGL poses. There is none if no colour is saved, or if a view is parallel or has skew.
+    The default lights follow the camera, so give `lights` if all views should be of one lit scene.
 
     models: folders, glob patterns or files.
     views: a number (a ring), "sphere:N", "random:N", "axes", or cameras, which a mapping may name. None is the
