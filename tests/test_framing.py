@@ -215,6 +215,13 @@ def test_a_tight_turntable_turns_on_the_spot(orthographic):
     assert_array_equal(camera_of(shards(2), turn.cameras[3]).eye, cameras[3].eye)
 
 
+@pytest.mark.parametrize("ground", [True, "soft"])
+def test_a_turntable_keeps_its_ground_shadow_in_the_picture(ground):
+    for frame in raster.turntable(cube(), frames=8, ground=ground, background=None, width=64, height=64):
+        assert frame.alpha[~frame.mask].max() > 0.2
+        assert max(frame.alpha[[0, -1]].max(), frame.alpha[:, [0, -1]].max()) < 0.02
+
+
 def test_each_view_of_a_tight_set_is_filled():
     for orbit in *raster.views.axes(fit="tight", orthographic=True), *raster.views.sphere(3, fit="tight"):
         assert_fills(camera_of(shards(3), orbit), shards(3).vertices)

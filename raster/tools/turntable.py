@@ -61,9 +61,14 @@ class Turntable(Sequence[Frame]):
 
     @checks.entry_point
     def save(self, path: FilePath, *, fps: float = FPS, progress: Callable[[], object] = lambda: None) -> None:
-        """Write an endless animation, as .gif, .webp or .png; or numbered frames, for a name such as "turn%03d.png".
+        """Write an endless animation, or numbered frames.
 
-        A folder, or a name that ends in a slash, gets "000.png" and so on. `progress` is called after each frame.
+        Args:
+            path: ".png", ".apng" and ".webp" are exact, with alpha. ".gif" has one palette of 255 colours for the whole
+                turn, so that nothing flickers. A name such as "turn%03d.jpg" gives a file a frame, from 0, and a
+                folder gets "000.png" and so on. Frames left from a longer turn stay, with a warning.
+            fps: from 0.1 to 50 (20).
+            progress: is called after each frame.
         """
         Animation(lambda index: self[index].pixels(), len(self), self._scene.background is None).save(
             path, fps, progress
@@ -98,11 +103,17 @@ def turntable(
     lights: Lights | EllipsisType = ...,
     **options: Unpack[TurntableArguments],
 ) -> Turntable:
-    """One turn around the vertical, with one steady framing. The default lights follow the camera.
+    """One turn around the vertical with one steady framing, as a `Turntable`.
 
-    scene: as for `render`; or a function that gives one for each share of the turn, from 0 up to 1.
-    animate: play a glTF file's animation once in the turn: True for the default one, or else a name or a number.
-    `options` are those of `Camera.orbit`, in which `azimuth` is where the turn starts, and those of `render`.
+    The default lights turn with the camera, and lights that are given stay with the model.
+
+    Args:
+        scene: as for `render`; or a function that gives one for each share of the turn, from 0 up to 1. The view is
+            fitted to the whole motion, but a `ground` lies under each pose.
+        frames: how many (72).
+        animate: play a glTF file's animation once in the turn: True for the default one, or else a name or a number.
+        options: those of `render`, and of `Camera.orbit`, in which `azimuth` is where the turn starts. With a `ground`,
+            `fit` is "tight" by default, so that the shadow is in the picture.
     """
     known, orbit = TurntableArguments.__annotations__, views.OrbitArguments.__annotations__
     if "camera" in options:
@@ -111,6 +122,8 @@ def turntable(
     count = checks.integer("frames", frames, 1, limits.VIEWS)
     drawing = RenderOptions.given("turntable", {k: v for k, v in options.items() if k not in orbit})
     aim = cast(views.OrbitArguments, {k: v for k, v in options.items() if k in orbit})
+    if drawing.ground and "distance" not in aim:  # a shadow reaches beyond the bounding sphere
+        aim.setdefault("fit", "tight")
     cameras = views.turn(count, **orbit_for(drawing.look, aim))
     if animate is not False:
         from raster.formats.scenes import playing
