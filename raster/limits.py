@@ -1,6 +1,6 @@
-"""Every limit on input, each with its reason. docs/limits.md lists the same figures."""
+"""Every limit on input, each with its reason. The manual shows this file."""
 
-# Inside the guard band of ±65,536 pixels, whose 1/256-pixel coordinates take 25 bits and their products 52.
+# Of a frame: inside the guard band of ±65,536 pixels, whose coordinates take 25 bits and their products 52.
 IMAGE_SIDE = 32_768
 # Twice 16K (15360×8640). The colour alone is 805 MB.
 IMAGE_PIXELS = 1 << 28
@@ -26,12 +26,14 @@ LINE_LENGTH = 1 << 25
 # GZIP_RATIO times its size plus GZIP_EXCESS bytes, which take a fraction of a second.
 GZIP_RATIO = 100
 GZIP_EXCESS = 1 << 26
-# A texel takes 8 bytes and its mip-maps a third more: 1.4 GB.
-UV_SETS = 8  # of a mesh, as in ext/scene/geometry.pxd
+# Of a mesh, as in ext/scene/geometry.pxd. A glTF texture that asks for a later one warns and is left out.
+UV_SETS = 8
+# Of a texture or a background. A texel takes 8 bytes and its mip-maps a third more: 1.4 GB.
+# In a model file, a larger texture warns and is left out.
 TEXTURE_SIDE = 32_768
 TEXTURE_PIXELS = 1 << 27
 LIGHTS = 1024
-# Each casts a ray from every sample, and keeps a grid: a few MB, or up to 140 MB among slivers.
+# In `render`, each casts a ray from every sample, and keeps a grid: a few MB, or up to 140 MB among slivers.
 SHADOW_LIGHTS = 32
 THREADS = 256
 # The determinant of three positions, times a focal length squared, must fit in a float64.

@@ -44,16 +44,17 @@ def load(
     cmap: ColorMap = "viridis",
     clim: Limits | None = None,
 ) -> Drawable:
-    """The Mesh in an OBJ, STL, PLY, OFF or glTF file, with its materials; or if it has no face, its Lines or Points.
-
-    source: a path or a binary file object, gzipped or not.
-    format: "obj", "stl", "ply", "off", "gltf" or "glb". By default the name tells, or else the first bytes.
-    root: the folder that materials and textures may be read from. By default that is the model's own, and
-        those beside it that are named for assets. A file object that is no file on disk has none.
-    up: the file's vertical axis, "y" or "z". A "z" model is turned to stand along +Y.
-    scalars: a property of a PLY file's vertices or faces to colour it by, with `cmap` and `clim` as for `Mesh`.
+    """The `Mesh` in an OBJ, STL, PLY, OFF or glTF file; or if it has no face, its `Lines` or `Points`.
 
     What had to be skipped or repaired is told in one RasterWarning for each cause.
+
+    Args:
+        source: a path or a binary file object, gzipped or not. An object is read from where it stands, and left open.
+        format: "obj", "stl", "ply", "off", "gltf" or "glb". By default the name tells, or else the first bytes.
+        root: the folder that materials and textures may be read from. By default that is the model's own, and
+            those beside it that are named for assets. A file object that is no file on disk has none.
+        up: the file's vertical axis, "y" or "z". A "z" model is turned to stand along +Y.
+        scalars: a property of a PLY file's vertices or faces to colour it by, with `cmap` and `clim` as for `Mesh`.
     """
     report = report_for(source)
     objects = read_into(report, source, format=format, root=root, up=up, scalars=property_mapping(scalars, cmap, clim))
@@ -66,7 +67,11 @@ def load(
 def read(
     source: Source, *, format: str | None = None, root: FilePath | None = None, up: Up = "y"
 ) -> tuple[Drawable, Report]:
-    """As `load`, but with a report of the files read and the repairs made in place of warnings."""
+    """As `load`, but it returns the model and a report, and does not warn.
+
+    The report has `warnings`; `notes`, which hold the harmless repairs too; the `files` that were read; and those that
+    are `missing`.
+    """
     report = report_for(source)
     return _first(read_into(report, source, format=format, root=root, up=up), report), report
 

@@ -32,13 +32,15 @@ def load_scene(
     root: FilePath | None = None,
     up: Up = "y",
 ) -> Scene:
-    """A model with an object for each glTF node or OBJ object, named in `scene.names`. Other formats have one.
+    """A model as a `Scene` of its parts, each with its own `object_id` and its name in `scene.names`.
 
-    The file's lines and its points follow, as two more objects named "lines" and "points".
+    A part is a glTF node or GPU instance (named "name[7]"), or an OBJ `o`, or a `g` if there is no `o`. Other formats
+    have one. The file's lines and its points follow, as two more objects named "lines" and "points".
 
-    time: seconds into a glTF file's animation. None is the default pose, which no animation has touched.
-    animation: its name or number. By default the first, and each later one that moves only other nodes.
-    source, format, root, up: as for `load`.
+    Args:
+        source, format, root, up: as for `load`.
+        time: seconds into a glTF file's animation, whose ends hold. None is the pose that no animation has touched.
+        animation: its name or number. By default the first, and each later one that moves only other nodes.
     """
     checks.choice("up", up, get_args(Up))
     time = None if time is None else checks.number("time", time)

@@ -1,12 +1,14 @@
-"""The illumination model: I = ke + ka·Ia + Σ f(d)·Il·(kd·(N·L) + W(θ)·sⁿ).
+"""Reflection formulas, for `render(illumination=...)`.
 
-`lambert`, `phong` and `blinn_phong` are reflection formulas for `render(illumination=...)`, and so is any function
-`model(surface, to_light) -> (diffuse, specular)`. It is called once for each light on a batch of points, and each
-result is a scalar, (N,) or (N,3). `metallic_roughness` is the formula of a material that has `metallic` or
-`roughness`.
+Any function `model(surface, to_light) -> (diffuse, specular)` is one. It is called once for each light, on a batch of
+vertices, faces or pixels, and only on the calling thread. Each result is a scalar, (N,) or (N,3). The renderer
+multiplies them by the material's and the light's colours, and adds ambient light and emission. A metallic-roughness
+material then has a ks of 1, and points keep Lambert's law.
 
-ext/shading is the compiled twin of this package. The two do the same float32 operations in the same order.
+For the same pixels on every machine, use only + − × ÷ √ and `power`.
 """
+
+# ext/shading is the compiled twin of this package. The two do the same float32 operations in the same order.
 
 from raster.illumination.models import Model, Surface, blinn_phong, lambert, metallic_roughness, phong
 from raster.illumination.vectors import power

@@ -20,13 +20,14 @@ LEAST_ALPHA = np.float32(1e-3)  # a lamp's highlight is then 0.15° across. At 0
 
 
 class Surface:
-    """N points being lit.
+    """N points being lit. Each argument is an attribute too.
 
-    normal: (N,3) unit vectors, on the side that the eye sees.
-    to_eye: (N,3) unit vectors.
-    shininess: (N,)
-    metallic, roughness, transmission: (N,) or scalars, for `metallic_roughness`.
-    position: (N,3) float64, in world space.
+    Args:
+        normal: (N,3) unit vectors, on the side that the eye sees.
+        to_eye: (N,3) unit vectors.
+        shininess: (N,)
+        position: (N,3) float64, in world space.
+        metallic, roughness, transmission: (N,) or scalars, for `metallic_roughness`.
     """
 
     @checks.entry_point
@@ -107,9 +108,11 @@ def blinn_phong(surface: Surface, to_light: ArrayLike) -> tuple[Floats, Floats]:
 
 @checks.entry_point
 def metallic_roughness(surface: Surface, to_light: ArrayLike) -> tuple[Floats, Floats]:
-    """glTF 2.0's model (Appendix B), as two terms: π·f·(N·L) = base colour × the first + the second.
+    """glTF 2.0's model (Appendix B), as two terms: π·f·(N·L) = base colour c × the first + the second.
 
-    f = (1 − metallic)·((1 − F(0.04))·c/π + F(0.04)·D·Vis) + metallic·F(c)·D·Vis, with α = roughness².
+    f = (1 − metallic)·((1 − F(0.04))·c/π + F(0.04)·D·Vis) + metallic·F(c)·D·Vis. D is GGX with α = roughness², which is
+    at least 0.001; Vis is Smith's height-correlated term; and F is Schlick's. Light that bounces twice among the
+    microfacets is not added, so rough metal is darker than polished.
     """
     normal, eye, light = columns(surface.normal), columns(surface.to_eye), columns(to_light)
     alpha = np.maximum(surface.roughness * surface.roughness, LEAST_ALPHA)

@@ -88,12 +88,14 @@ class Camera(Value):
     ) -> Self:
         """A view that frames the scene.
 
-        Azimuth 0 looks from +Z, or from −Y in a scene whose `up` is "z", and 90 from +X; elevation 90 looks down.
-        fit: "sphere" frames the bounding sphere, from one distance at all angles. "tight" fills the picture from this
-            angle, with the model and its ground shadow.
-        margin: the picture is 1 + margin times as large as what it frames: 0.04 for "sphere", and 0.087 for "tight".
-        target, distance: what is in the middle of the picture, and how far away; by default the fit chooses.
-        orthographic: a parallel view, whose scale the fit always chooses.
+        Args:
+            azimuth: 0 looks from +Z, or from −Y in a scene whose `up` is "z", and 90 from +X.
+            elevation: 90 looks down.
+            fit: "sphere" frames the bounding sphere, from one distance at all angles. "tight" fills the picture from
+                this angle, with the model and its ground shadow.
+            margin: the picture is 1 + margin times as large as what it frames: 0.04 for "sphere", 0.087 for "tight".
+            target, distance: what is in the middle of the picture, and how far away; by default the fit chooses.
+            orthographic: a parallel view, whose scale the fit always chooses.
         """
         fit = checks.choice("fit", fit, MARGINS)
         placing = Orbit(

@@ -35,13 +35,15 @@ class Panorama(Value):
 
 
 class EnvironmentLight(Value):
-    """Light from all directions, given as an equirectangular image. It also serves as a scene's `background`.
+    """A sky: light from all directions. A scene may have one among its `lights`, and one as its `background`.
 
-    image: a path (Radiance .hdr, .exr or any picture), a Pillow image, an (H,W) or (H,W,3) array, or another
-        EnvironmentLight whose image to share. Floats are radiance, and 8 and 16 bits are sRGB. None is a photographer's
-        studio. The top row is the scene's up, and the centre column looks along −Z (+Y when Z is up).
-    intensity: multiplies the image. A uniform sky of 1 lights a surface as `AmbientLight(1)` does.
-    rotation: degrees about the scene's up, anticlockwise from above, as an orbit's azimuth turns.
+    Args:
+        image: equirectangular, as a path (Radiance .hdr, .exr or any picture), a Pillow image, an (H,W) or (H,W,3)
+            array, or another EnvironmentLight whose image to share. None is a photographer's studio. Floats are
+            radiance, with negatives as 0, and 8 and 16 bits are sRGB. The top row is the scene's up, and the centre
+            column looks along −Z (+Y when Z is up).
+        intensity: multiplies the image. A uniform sky of 1 lights a surface as `AmbientLight(1)` does.
+        rotation: degrees about the scene's up, anticlockwise from above, as an orbit's azimuth turns.
     """
 
     image: Panorama | None

@@ -49,27 +49,35 @@ class MaterialArguments(TypedDict, total=False):
 
 
 class Material(Value):
-    """The terms of I = ke + ka·Ia + Σ f(d)·Il·(kd·(N·L) + W(θ)·sⁿ), or of glTF's metallic-roughness model.
+    """How a surface reflects, emits and lets light through: by the Phong family, or by glTF's metallic-roughness model.
 
-    diffuse: kd. 0.8 by default, or 1 under a `diffuse_map` or vertex colours, which multiply it and ka.
-    specular: ks, the constant W(θ). With `fresnel`, W rises from ks to 1 at grazing incidence as
-        Fresnel's law does for `ior`.
-    shininess: n.
-    ambient: ka; kd by default.
-    emission: ke. 0 by default, or 1 under an `emission_map`.
-    opacity: 1 is solid and 0 is invisible.
-    alpha_cutoff: makes a cut-out, which is solid where the opacity, with its map, is at least this, and else clear.
-    double_sided: if False, a face is not there for an eye or a lamp that is behind it.
-    mirror, transmission, ior: the shares of the reflected and the refracted ray, and the index of
-        refraction. `render` shows the sky in a mirror, and what lies behind glass without bending it.
-    unlit: show the diffuse colour whatever the lights.
-    metallic, roughness: from 0 to 1. Either one, or its map, chooses the metallic-roughness model, with `diffuse`
-        as the base colour; the other is then 0 or 0.5, or 1 under its map. `transmission` takes the place of that
-        share of the diffuse light, and is tinted by the base colour. `specular`, `shininess`, `ambient`, `mirror`
-        and `fresnel` belong to the Phong family, and do nothing.
-    occlusion_map: the share of ambient and sky light that reaches each point.
-    Each map multiplies its term. `bump_map` holds heights and `normal_map` tangent-space normals, and
-    `bump` scales the slopes of either.
+    A colour is a number, three numbers or a string. A map is a `Texture`, or anything that one takes.
+
+    Args:
+        diffuse: kd, or the base colour. 0.8 by default, or 1 under a `diffuse_map` or vertex colours.
+        ambient: ka; by default kd.
+        specular: ks. 0 by default, or 1 under its map.
+        shininess: n. Whole numbers under 1,024 are the fastest.
+        fresnel: let the highlight and the mirror rise to 1 at grazing incidence, by Fresnel's law for `ior`.
+        metallic, roughness: from 0 to 1. Either one, or its map, chooses the metallic-roughness model; the other is
+            then 0 or 0.5, or 1 under its map. `ambient`, `specular`, `shininess`, `fresnel` and `mirror` do nothing.
+        emission: ke, which may pass 1. 0 by default, or 1 under its map.
+        unlit: show the diffuse colour whatever the lights.
+        opacity: 1 is solid and 0 is invisible.
+        alpha_cutoff: makes a cut-out, which is solid where the opacity, with its map, is at least this, and else clear.
+        double_sided: if False, a face is not there for an eye, a mirror or a lamp behind it. It still blocks indirect
+            light, so that a room does not leak, and rays still leave glass through it.
+        mirror: the share of the light that is mirrored.
+        transmission, ior: glass, and its index of refraction. Under metallic-roughness it takes the place of that
+            share of the diffuse light, and is tinted by the base colour.
+        diffuse_map: multiplies kd and ka, as vertex colours do. Its alpha is not used.
+        specular_map, emission_map, opacity_map: each multiplies its term.
+        metallic_map, roughness_map, transmission_map: likewise.
+        shininess_map: multiplies n, which stays at least 1. Phong shading only.
+        occlusion_map: the share of ambient and sky light that arrives.
+        bump_map: heights, with white 1% of the image's width above black. Phong shading only.
+        normal_map: tangent-space normals, with green towards the top. It wins over `bump_map`. Phong shading only.
+        bump: scales the slopes of either.
     """
 
     diffuse: RGB

@@ -26,22 +26,29 @@ DIAGONALS = (2, 4)  # their bits of `Geometry.diagonals`
 
 
 class Mesh(Placed):
-    """A triangle mesh, from (V,3) vertices and (F,3) faces that are counter-clockwise from the front.
+    """A triangle mesh.
 
-    `normals` (V,3), `uvs` (V,2) and `colors` (V,3) are per vertex. Normals that are left out, or zero, are
-    averaged over the faces around each vertex. Float `colors` are in the frame's encoding and uint8 ones in sRGB,
-    unless `color_space` is "srgb" or "linear". Face i of (F,4) `faces` becomes triangles 2i and 2i + 1.
+    What is prepared for its first frame is shared by every scene and pose that uses it, so an instance costs a few
+    hundred bytes.
 
-    `uvs` may be (S,V,2), for textures with a `uv_set`. `tangents` (V,4) are those that a normal map was baked with:
-    a direction, and the sign that makes normal × tangent the bitangent.
-
-    face_colors: (F,3), in place of `colors`.
-    scalars, face_scalars: (V,) or (F,) numbers to colour by. They are interpolated, and then mapped at each pixel.
-    cmap: "viridis", "plasma", "inferno", "magma", "coolwarm" or "gray", with "_r" to reverse it; an (N,3)
-        table; or a function such as a matplotlib colormap.
-    clim: the scalars at its two ends; by default the least and the greatest.
-    nan_color: for NaN; by default grey, or magenta if the map has grey.
-    label: what the scalars are, for a colour bar.
+    Args:
+        vertices: (V,3).
+        faces: (F,3), counter-clockwise from the front. Face i of (F,4) becomes triangles 2i and 2i + 1.
+        normals: (V,3). Those that are left out, or zero, are averaged by corner angle, and the shape decides what
+            stays sharp: edges of 59° or more, except on a scan or a sculpture, and flat faces beside narrower
+            chamfers and fillets. `smoothed` goes by one angle instead.
+        uvs: (V,2); or (S,V,2), for textures with a `uv_set`.
+        tangents: (V,4), those that a normal map was baked with: a direction, and the sign that makes normal × tangent
+            the bitangent. By default they come from each face's uvs.
+        colors, face_colors: (V,3) or (F,3), which multiply the material's `diffuse`. A fourth column is ignored.
+        color_space: of those, "srgb" or "linear". By default floats are in the frame's encoding, and uint8 in sRGB.
+        scalars, face_scalars: (V,) or (F,) numbers to colour by. They are interpolated, mapped at each pixel, and lit.
+        cmap: "viridis", "plasma", "inferno", "magma", "coolwarm" or "gray", with "_r" to reverse it; an (N,3)
+            table; or a function such as a matplotlib colormap. Each is sampled at 1,024 steps.
+        clim: the scalars at its two ends; by default this object's least and greatest. Either may be None.
+        nan_color: for NaN and masked values; by default grey, or magenta if the map has grey.
+        label: what the scalars are, for a colour bar.
+        material: by default a blue-grey, with diffuse (0.42, 0.5, 0.62), specular 0.25 and shininess 48.
     """
 
     @checks.entry_point
@@ -97,6 +104,7 @@ class Mesh(Placed):
 
     @property
     def materials(self) -> tuple[Material, ...]:
+        """Those that its faces use."""
         return self.prototype.materials
 
     @property
@@ -127,7 +135,7 @@ class Mesh(Placed):
 
     @checks.entry_point
     def with_vertices(self, vertices: ArrayLike) -> Self:
-        """The same faces and materials on new world-space vertices. Normals are averaged anew."""
+        """The same faces and materials on new world-space vertices, with new normals and no `tangents`."""
         points = rows.positions(vertices)
         if len(points) != len(self.geometry.vertices):
             raise RasterError(f"vertices must have shape {self.geometry.vertices.shape}, not {points.shape}")
@@ -180,10 +188,11 @@ class Mesh(Placed):
 
     @checks.entry_point
     def smoothed(self, crease_angle: float = 180, weighting: Weighting = "angle") -> Self:
-        """This mesh with normals averaged anew, whatever normals and smoothing groups it had.
+        """This mesh with normals averaged anew, whatever it had. It is the quickest way for a mesh that deforms.
 
-        Edges whose faces meet at `crease_angle` degrees or more stay sharp. `weighting` is "angle",
-        "uniform" or "area".
+        Args:
+            crease_angle: edges that bend by so many degrees or more, with the faces wound as given, stay sharp.
+            weighting: "angle", "uniform" or "area".
         """
         geometry = changed(
             self.geometry,

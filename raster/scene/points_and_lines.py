@@ -52,11 +52,15 @@ class PlacedMarks(Placed):
 
 
 class Points(PlacedMarks):
-    """Round points at (N,3) positions: `size` pixels across, or balls of `radius` model units.
+    """Round points, or balls.
 
-    colors: one colour, or (N,3) as for `Mesh`. `scalars` (N,) take theirs from `cmap`, as for `Mesh`.
-    normals: (N,3). Points are lit only if they have normals or a radius.
-    In a frame's `face_id` is the point's index.
+    Args:
+        positions: (N,3).
+        size: pixels across.
+        radius: in place of `size`, balls of so many model units. A transform scales them, and they stay round.
+        normals: (N,3). Points are lit only if they have normals or a radius, and alike under every lit shading.
+        colors: one colour, or (N,3).
+        scalars, cmap, clim, nan_color, label, color_space: as for `Mesh`.
     """
 
     @checks.entry_point
@@ -120,11 +124,15 @@ class Points(PlacedMarks):
 
 
 class Lines(PlacedMarks):
-    """Lines `width` pixels wide between (V,3) vertices: along (E,2) `edges`, or else through them all in order.
+    """Unlit lines with round ends and joins.
 
-    colors: one colour, or (V,3) as for `Mesh`. `edge_colors` are (E,3), and `scalars` (V,) as for `Mesh`.
-    on_top: nothing hides them.
-    Lines are not lit. In a frame's `face_id` is the edge's index.
+    Args:
+        vertices: (V,3).
+        edges: (E,2). By default one line runs through all the vertices in order.
+        width: in pixels.
+        on_top: nothing hides them, as for a skeleton inside a body.
+        colors, edge_colors: one colour or (V,3); or (E,3).
+        scalars, cmap, clim, nan_color, label, color_space: as for `Mesh`.
     """
 
     @checks.entry_point
@@ -174,6 +182,7 @@ class Lines(PlacedMarks):
 
     @checks.entry_point
     def with_width(self, width: float) -> Self:
+        """These lines `width` pixels wide."""
         return self._changed(marks=changed(self.marks, size=_pixels("width", width)))
 
     def __repr__(self) -> str:

@@ -57,13 +57,16 @@ class SceneArguments(TypedDict, total=False):
 class Scene(Value):
     """What a renderer draws.
 
-    meshes: one or several; each is a Mesh, Points, Lines, a path, an object of trimesh, Open3D or PyVista, or any
-        object with `vertices` and `faces`. A trimesh Scene gives an object for each of its nodes.
-    lights: None is a rig that follows the camera, and [] is no light.
-    background: a colour, an image (a path, a Pillow image or an array), an EnvironmentLight, or None for
-        transparent.
-    up: "y" or "z", the axis along which the default camera, orbits and the ground stand. No coordinate changes.
-    names: one for each mesh.
+    Args:
+        meshes: one or several; each is a `Mesh`, `Points`, `Lines`, a path, an object of trimesh, Open3D or PyVista, or
+            any object with `vertices` and `faces`.
+        lights: None is a rig that follows the camera, and [] is no light.
+        background: a colour, an `EnvironmentLight`, None for transparent, or an image (a path, a Pillow image or an
+            array). It gives no light. An image sets the frame's size, is turned as its EXIF says and laid over white,
+            and keeps its bytes where no surface touches it, unless `encoding="linear"` decodes them.
+        up: "y" or "z", the axis along which the default camera, orbits, the sky and the ground stand. No coordinate
+            changes.
+        names: one for each mesh.
     """
 
     instances: Instances

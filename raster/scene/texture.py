@@ -26,17 +26,24 @@ _decoded: WeakValueDictionary[tuple[object, ...], Texels] = WeakValueDictionary(
 class Texture(Value):
     """An image for one of a material's maps. Share one among materials to hold its pixels once.
 
-    source: a path, a Pillow image, an (H,W) or (H,W,C) array, or a Texture whose pixels to share.
-    filter: "anisotropic", which stays sharp at a slant; "trilinear", which blurs there; or "nearest".
-    wrap: "repeat", "clamp" or "mirror"; or a pair of those, for u and v.
-    scale, rotation, offset: the image is sampled at uv × scale, turned counter-clockwise about (0, 0) by `rotation`
-        degrees, plus `offset`. v = 0 is its bottom row.
-    uv_set: which of a mesh's sets of uvs it takes. One that the mesh lacks is the first.
-    gain, bias: a sample is texel × gain + bias, in linear values.
-    channel: "r", "g", "b", "a" or "l" (luminance), for maps of one value. By default opacity takes alpha if there
-        is one, and all else takes luminance.
-    color_space: "srgb" or "linear", for maps of colours. By default 8 and 16 bits are sRGB, a float array as a
-        `diffuse_map` is in the frame's encoding, and other floats are linear.
+    Texels are held to 1/65,280 of full, or of the brightest. Mip-maps take 8.5 bytes a texel, and are built only where
+    they are sampled. In them a cut-out keeps its coverage, and texels that no face uses count for nothing, unless the
+    texture is tiled, rotated or mirrored, or serves more than 64 uv layouts in a scene.
+
+    Args:
+        source: a path, a Pillow image, an (H,W) or (H,W,C) array, or a Texture whose pixels to share. A float array
+            above 1.5 serves only as emission or heights.
+        filter: "anisotropic", which stays sharp at a slant of up to 16:1; "trilinear", which is faster and blurs
+            there; or "nearest".
+        wrap: "repeat", "clamp" or "mirror"; or a pair of those, for u and v. A `bump_map` cannot be mirrored.
+        scale, rotation, offset: the image is sampled at uv × scale, turned counter-clockwise about (0, 0) by `rotation`
+            degrees, plus `offset`. v = 0 is its bottom row.
+        uv_set: which of a mesh's sets of uvs it takes. One that the mesh lacks is the first.
+        gain, bias: a sample is texel × gain + bias, in linear values.
+        channel: "r", "g", "b", "a" or "l" (luminance), for maps of one value. By default opacity takes alpha if there
+            is one, and all else takes luminance.
+        color_space: "srgb" or "linear", for maps of colours. By default 8 and 16 bits are sRGB, a float array as a
+            `diffuse_map` is in the frame's encoding, and other floats are linear.
     """
 
     filter: Filter

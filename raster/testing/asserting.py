@@ -65,9 +65,14 @@ def assert_image_equal(
 ) -> None:
     """Raise ImageMismatch, an AssertionError, unless two frames, image files, Pillow images or arrays are equal.
 
-    tolerance: how far a channel may be off: in levels, or in the array's own units for depths and the like.
-    max_pixels: how many pixels may be further off than that.
-    ignore: an (H,W) mask or an image, which is true or not black where anything goes.
+    Grey equals the same grey in RGB, an image with no alpha is opaque, and 8 bits against 16 are compared in 16. Colour
+    under zero alpha counts, and NaN equals NaN. A 16-bit colour file is read as 8 bits, with a warning, and one with
+    several frames is refused.
+
+    Args:
+        tolerance: how far a channel may be off: in levels, or in the array's own units for depths and the like.
+        max_pixels: how many pixels may be further off than that.
+        ignore: an (H,W) mask or an image, which is true or not black where anything goes.
     """
     __tracebackhide__ = True
     allowance = Allowance.checked(tolerance, max_pixels, ignore)

@@ -23,13 +23,13 @@ LONGEST_NAME = 100  # a test's and an image's together stay under the 255 bytes 
 
 
 class Golden:
-    """Call it to compare an image or a model with the golden image on file for this test.
-
-    fallback: a folder that is only read, for the images that `folder` lacks.
-    written: the files that it has made or replaced, under `update`, each with what changed.
-    """
+    """What the `raster_golden` fixture gives to a test, which calls it."""
 
     def __init__(self, folder: Path, test: str, update: bool, fallback: Path | None = None) -> None:
+        """`fallback` is a folder that is only read, for the images that `folder` lacks.
+
+        `written` will hold the files that it has made or replaced, under `update`, each with what changed.
+        """
         self._folder, self._test, self._update, self._fallback = folder, test, update, fallback
         self._stems: set[str] = set()
         self.written: dict[Path, ImageMismatch] = {}
@@ -46,12 +46,14 @@ class Golden:
         max_pixels: int = 0,
         ignore: "Picture | None" = None,
     ) -> None:
-        """Pictures are kept as PNG, and arrays of other numbers, such as depths and ids, as .npz.
+        """Compare an image or a model with the golden image on file for this test.
 
-        name: tells a test's images apart; without it they are numbered.
-        views, size: for a mesh or a scene, the views as `batch` takes them, and the pixels along each one's side.
-            By default there are six of 256. Their cameras are stored with the golden image.
-        tolerance, max_pixels, ignore: as for `assert_image_equal`.
+        Args:
+            image: a picture or an array of numbers; or anything that `render` draws.
+            name: tells a test's images apart; without it they are numbered.
+            views, size: for a mesh or a scene, the views as `batch` takes them, and the pixels along each one's side.
+                By default there are six of 256.
+            tolerance, max_pixels, ignore: as for `assert_image_equal`.
         """
         __tracebackhide__ = True
         allowance = Allowance.checked(tolerance, max_pixels, ignore)

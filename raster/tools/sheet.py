@@ -23,10 +23,13 @@ CAPTION = 22  # pixels below a picture
 def contact_sheet(
     pictures: Iterable[Picture] | Mapping[str, Picture], *, columns: int | None = None, cell: int = 512
 ) -> "Image":
-    """A grid of frames, image files, Pillow images or arrays, as a Pillow image.
+    """A grid of pictures, as a Pillow image.
 
-    A mapping's keys, or a file's path, become captions. Pictures larger than `cell` pixels a side are scaled down.
-    By default the grid is about square.
+    Args:
+        pictures: frames, image files, Pillow images or arrays. A mapping's keys, or a file's path, become captions, in
+            which all but Latin, Greek and Cyrillic shows as escapes.
+        columns: by default the grid is about square.
+        cell: pictures with more pixels than this a side are scaled down.
     """
     if isinstance(pictures, str) or not isinstance(pictures, Iterable):
         raise RasterError(f"pictures must be a list or a mapping, not {checks.shown(pictures)}")

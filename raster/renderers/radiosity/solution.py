@@ -36,10 +36,11 @@ from raster.scene.scene import Scene
 
 
 class Solution(Value):
-    """The diffuse light on both sides of every face. It is immutable and picklable.
+    """The diffuse light on both sides of every face, as `radiosity` returns it. It is immutable and picklable.
 
-    patches: how many the light was shot among.
-    unshot: the share of the power that was first reflected, which was still unshot at the end.
+    Attributes:
+        patches: how many the light was shot among.
+        unshot: the share of the power that was first reflected, which was still unshot at the end.
     """
 
     scene: Scene
@@ -68,10 +69,11 @@ class Solution(Value):
     @shows_options(RenderOptions, but=RenderArguments.__annotations__.keys() - DisplayArguments.__annotations__)
     @checks.entry_point
     def render(self, camera: Camera | None = None, **options: Unpack[DisplayArguments]) -> Frame:
-        """Rasterize the solution, interpolating the light between corners. Mirrors and glass are drawn as paint.
+        """Rasterize the solution, interpolating the light between corners. Mirrors, metal and glass are drawn as paint.
 
-        The options are those of `raster.render`, with `samples`, `encoding`, `tone`,
-        `wireframe`, `wire_color` and `wire_width`. The lines of `wireframe` are those of the pieces.
+        It takes `width`, `height`, `samples`, `cull`, `encoding`, `tone`, `buffers`, `threads`, `wireframe`,
+        `wire_color` and `wire_width`, as `raster.render` does. `cull="back"` looks into a closed room from outside.
+        The wireframe is that of the pieces, and the data buffers are those of the scene.
         """
         _check_names("Solution.render", options, DisplayArguments.__annotations__)
         given = RenderOptions.given("Solution.render", options)

@@ -29,14 +29,20 @@ LEAST_BUDGET = 1024  # fewer patches get no fewer rays
 @shows_options(RadiosityOptions)
 @checks.entry_point
 def radiosity(scene: SceneSource, **options: Unpack[RadiosityArguments]) -> Solution:
-    """Solve the diffuse light in a scene, a mesh or a model file, for every view at once.
+    """Solve the diffuse light in a scene for every view at once, and return a `Solution`.
 
-    patches: about how many the faces are cut into. A face is never less than one.
-    tolerance: stop when this share of the power that was first reflected is left unshot.
-    samples: rays that gather the light at each corner. More give smoother light.
-    refinements: rounds of halving the pieces across which the light changes fast.
-    seed: the same seed gives the same bytes on any machine and thread count.
-    progress: whether to show a bar. By default a long solution shows one on a terminal.
+    Args:
+        scene: as for `render`. Points and lines are left out, with a warning.
+        patches: about how many the faces are cut into (4096). A face is never less than one.
+        tolerance: stop when this share of the power that was first reflected is left unshot (0.001).
+        samples: rays that gather the light at each corner (512). Raise it if the light is mottled.
+        refinements: rounds of halving the pieces across which the light changes fast (10). Raise it, or `patches`, if
+            soft shadows are ragged.
+        seed, progress, threads: as for `trace`.
+
+    Raises:
+        RasterError: if no light reaches a surface, or a closed room reflects all of some colour. Where under 5% of the
+            light is caught so, it warns, and that light stays unshot.
     """
     checked, scene = RadiosityOptions.given("radiosity", options), without_marks(settled(as_scene(scene), "srgb"))
     if (faces := scene.instances.face_count) > limits.PATCHES:

@@ -40,13 +40,19 @@ def trace(
     lights: Lights | EllipsisType = ...,
     **options: Unpack[TraceArguments],
 ) -> Frame:
-    """Draw a scene, a mesh or a model file by tracing rays. Options that `render` has mean the same here.
+    """Draw a scene by tracing rays, and return a `Frame`.
 
-    method: "whitted" is local light with shadows, mirrors and glass. "path" adds all indirect light, with noise.
-    samples: rays for each pixel; 4 for "whitted" and 64 for "path".
-    max_depth: bounces after the first hit; 8 for "whitted" and 128 for "path". 0 is direct light alone.
-    seed: the same seed gives the same bytes on any machine and thread count.
-    progress: whether to show a bar. By default a long render shows one on a terminal.
+    Args:
+        scene, camera, background, lights: as for `render`.
+        method: "whitted" (the default) is local light with shadows, mirrors and glass. "path" adds indirect light,
+            with noise.
+        samples: rays for each pixel; by default 4 for "whitted" and 64 for "path". Powers of two spread best.
+        max_depth: bounces after the first hit; by default 8 for "whitted" and 128 for "path". 0 is direct light alone.
+        illumination: as for `render`, but by name only.
+        look, ground, edges, colorbar, section: as for `render`. "studio" has `method="path"` in place of `occlusion`.
+        width, height, encoding, tone, buffers, threads: as for `render`.
+        seed: the same seed gives the same bytes on any machine and thread count.
+        progress: whether to show a bar. By default a long render shows one on a terminal.
     """
     checked = TraceOptions.given("trace", options)
     return traced(as_scene(scene, background, lights), camera, checked)

@@ -29,32 +29,45 @@ def render(
     lights: Lights | EllipsisType = ...,
     **options: Unpack[RenderArguments],
 ) -> Frame:
-    """Rasterize a Scene, a Mesh, a path, or any object with `vertices` and `faces`.
+    """Rasterize a scene, and return a `Frame`.
 
-    camera: by default one that the scene fills, or that looks into a room.
-    background, lights: as for `Scene`, in place of its own.
-    width, height: by default the camera's size, else the background image's, else 800×600.
-    shading: "unlit", "flat", "gouraud", "phong", or "wireframe" for visible edges alone.
-    illumination: "lambert", "phong", "blinn-phong", or a function; see `raster.illumination`.
-    samples: 1, 4 or 8 a pixel.
-    shadows: whether the lights cast them. `ground` also catches them on an invisible plane under the scene;
-        or if it is "soft", that plane has a contact shadow instead.
-    look: "studio" is a sky, `occlusion`, a soft `ground` and the neutral `tone`. "technical" is `edges`, even light
-        and, with no camera, a parallel view. Options that are given outright win, and so do the scene's own lights.
-    occlusion: darken the places that see less of the sky.
-    edges: draw creases, boundaries and silhouettes, in `wire_color` and `wire_width`. A number is the least angle of
-        a crease, in degrees.
-    colorbar: draw the scale of the scene's scalars. A string is its label.
-    section: a point and a normal. What lies on the normal's side is removed, and closed meshes are capped.
-    cull: "none", "back" or "front".
-    perspective_correct: False interpolates linearly across the screen, as the textbooks do.
-    overlay: blend only each translucent object's nearest surface, so that it has its opacity all over.
-    encoding: "srgb" or "linear", for `Frame.color`, and of the float arrays of colours in the scene.
-    tone: "none" clips light above 1 in `Frame.color`, and "neutral" rolls it off by Khronos PBR Neutral.
-    wireframe: draw visible edges over the surface, `wire_width` pixels wide. `wire_color` is black by default,
-        or white for lines alone on a dark background.
-    buffers: names of `Frame` buffers to compute now; the rest wait for their first use. By default, the colour.
-    threads: by default, one for each core. The result does not depend on it.
+    It may be called from several threads at once, and in a forked child. If nothing is visible, it warns and says why.
+
+    Args:
+        scene: a `Scene`, or anything that one takes as `meshes`.
+        camera: by default one that the scene fills, or that looks into a room.
+        background, lights: as for `Scene`, in place of its own.
+        width, height: by default the camera's size, else the background image's, else 800×600. One alone keeps 4:3.
+        shading: "phong" (the default), "gouraud", "flat", "unlit", or "wireframe" for visible edges alone.
+        illumination: "blinn-phong" (the default), "phong", "lambert", or a function; see `raster.illumination`.
+        samples: 1, 4 (the default) or 8 a pixel.
+        look: "plain" (the default); "studio", which is a sky, `occlusion`, a soft `ground` and the neutral `tone`; or
+            "technical", which is `edges`, even light and, with no camera, a parallel view. Options that are given
+            outright win, and so do the scene's own lights.
+        shadows: cast them, by an exact ray from each sample to each lamp.
+        ground: True casts shadows, and catches them on an invisible plane under the scene. "soft" puts the shadow of
+            an overcast sky there instead. Either darkens the background or goes into `alpha`, and is in no data buffer.
+        occlusion: darken ambient light, the sky's and the rig's where less of the sky shows. A scene keeps the rays
+            that measure it, so its first frame is the slow one, and so is each frame of one that moves.
+        edges: draw silhouettes, boundaries and creases. A crease bends by 75°, or by 24° where the normals break too;
+            a number is the least bend instead. Faces that pass through each other have no edge there.
+        wireframe: draw every visible edge over the surface, but for the diagonals of polygons.
+        wire_color: of either kind of line; by default black, or white for lines alone on a dark background.
+        wire_width: in pixels; by default 1, or for `edges` 1.6 at 800×600 and more at larger sizes.
+        colorbar: draw the scale of the scene's scalars, which must share one `cmap` and `clim`. A string is its label.
+            The picture keeps its size, and an orbit makes room.
+        section: a point and a normal. What lies on the normal's side is removed, and the camera still frames the
+            whole. Closed shells get caps, in half their `diffuse` and with a `face_id` of -1.
+        cull: "none" (the default); or "back" or "front" to leave those faces out, whatever `double_sided` says.
+        overlay: blend only each translucent object's nearest surface, so that it has its opacity all over.
+        perspective_correct: False interpolates linearly across the screen, as the textbooks do, except on faces that
+            cross the near plane.
+        encoding: "srgb" (the default) or "linear", for `Frame.color`, and of the float arrays of colours in the scene.
+        tone: "none" (the default) clips light above 1 in `Frame.color`. "neutral" is Khronos PBR Neutral, which rolls
+            off light above 0.8, and leaves a background colour or photo alone.
+        buffers: names of `Frame` buffers to compute now, in one pass; by default the colour. The rest wait for their
+            first use.
+        threads: by default one for each core, within a container's CPU quota. No pixel depends on it.
     """
     tasks.rouse(threads.count(options.get("threads")))
     checked = RenderOptions.given("render", options)

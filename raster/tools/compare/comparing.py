@@ -34,16 +34,17 @@ def compare(
     lights: Lights | EllipsisType = ...,
     **options: Unpack[RenderArguments],
 ) -> Comparison:
-    """Draw one scene in several ways, and measure each picture against the last.
-
-    modes: shadings; or labels, each with its own options, such as {"Phong": {"illumination": "phong"}, "Blinn": {}}.
-        Besides those of `render`, a mode may have `renderer="trace"` or a `method`, with the options of `trace`;
-        `crease_angle` and `weighting`, to average the normals anew; and `scene`, `camera`, `lights`, `background`
-        or `material`.
-    background, lights, options: those of `render`, which the modes share.
+    """Draw one scene in several ways, and return a `Comparison` of each picture with the last.
 
     A model with no lights and no material is given some that show how shadings differ. It warns if the shadings agree
     because the model is faceted.
+
+    Args:
+        modes: shadings; or labels with their own options, such as `{"Phong": {"illumination": "phong"}, "Blinn": {}}`.
+            Besides those of `render`, a mode may have `renderer="trace"` or a `method`, with the options of `trace`;
+            `crease_angle` and `weighting`, to average the normals anew; and `scene`, `camera`, `lights`, `background`
+            or `material`.
+        scene, camera, background, lights, options: those of `render`, which the modes share.
     """
     chosen = labelled(modes)
     if "shading" in options and not isinstance(modes, Mapping):

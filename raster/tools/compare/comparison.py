@@ -34,14 +34,21 @@ class ComparisonFigures(Figures):
 
 
 class Comparison:
-    """Pictures of one size, each measured against the last, which is the `reference`.
+    """Pictures of one size, each measured against the last, as `compare` and `diff` return them.
 
-    frames: the Frame of each mode; empty for `diff`.
-    scene: what `compare` drew, with any lights and material that it chose; None for `diff`.
-    differences: a Difference for each picture but the reference.
-    difference, changed, max_error, mean_error, psnr, outline, causes: those of the picture that is furthest from the
-        reference. `difference` is (H,W): the largest difference among each pixel's channels, in levels.
-    note: what explains the result, such as that the model is faceted, or None.
+    With three or more, the figures are those of the picture with the lowest PSNR.
+
+    Attributes:
+        difference: (H,W), the largest difference among each pixel's channels, in levels.
+        changed: how many of those are not 0.
+        max_error: the largest of them.
+        mean_error: over all pixels and channels, background included.
+        psnr: likewise, in dB; infinite for equal pictures.
+        differences: those figures for each picture but the last, by its label.
+        reference: the label of the last.
+        frames: the Frame of each mode; empty for `diff`.
+        scene: what `compare` drew, with any lights and material that it chose; None for `diff`.
+        note: what explains the result, such as that the model is faceted, or None.
     """
 
     @checks.entry_point
@@ -64,8 +71,8 @@ class Comparison:
     def causes(self) -> list[str]:
         """A sentence for each simple change that explains most of the difference. Empty if none does.
 
-        They are a flip, a shift, swapped channels, the sRGB encoding and truncation for rounding; and, where a
-        picture is a rasterized frame, perspective correction and the fill rule.
+        They are a flip, a shift by whole or half pixels, swapped channels, the sRGB encoding and truncation for
+        rounding; and, where a picture is a rasterized frame, perspective correction and the fill rule.
         """
         return causes(self._pair(), self._frames)
 
@@ -78,7 +85,7 @@ class Comparison:
         return kind_of_change(first, second, self.difference > 0, [self._frames[n] for n in pair if n in self._frames])
 
     def figures(self) -> ComparisonFigures:
-        """All the figures, in types that JSON has."""
+        """All the figures, as `--json` prints them. An infinite PSNR is None."""
         height, width = self.difference.shape
         return {
             "size": [width, height],
@@ -100,7 +107,11 @@ class Comparison:
     def to_image(self, *, scanline: int | bool | None = None) -> "Image":
         """The sheet: the pictures, heat maps with their scale, a zoom on the place that differs most, and figures.
 
-        `scanline` adds a plot of each picture's intensity along that row; True is the row through that place.
+        Pictures over 1,024 pixels a side are reduced, and a heat map by its maximum, so that one wrong pixel shows.
+
+        Args:
+            scanline: a row along which to plot the Rec. 709 luma of each picture's levels; True is the row through
+                that place.
         """
         from PIL import Image
 
