@@ -56,7 +56,7 @@ class Points(PlacedMarks):
 
     Args:
         positions: (N,3).
-        size: pixels across.
+        size: pixels across (3).
         radius: in place of `size`, balls of so many model units. A transform scales them, and they stay round.
         normals: (N,3). Points are lit only if they have normals or a radius, and alike under every lit shading.
         colors: one colour, or (N,3).
@@ -129,7 +129,7 @@ class Lines(PlacedMarks):
     Args:
         vertices: (V,3).
         edges: (E,2). By default one line runs through all the vertices in order.
-        width: in pixels.
+        width: in pixels (1.5).
         on_top: nothing hides them, as for a skeleton inside a body.
         colors, edge_colors: one colour or (V,3); or (E,3).
         scalars, cmap, clim, nan_color, label, color_space: as for `Mesh`.

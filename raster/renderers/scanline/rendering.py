@@ -57,7 +57,7 @@ def render(
         colorbar: draw the scale of the scene's scalars, which must share one `cmap` and `clim`. A string is its label.
             The picture keeps its size, and an orbit makes room.
         section: a point and a normal. What lies on the normal's side is removed, and the camera still frames the
-            whole. Closed shells get caps, in half their `diffuse` and with a `face_id` of -1.
+            whole. Closed shells get caps, in half their `diffuse` and with a `face_id` of -1; open ones get none.
         cull: "none" (the default); or "back" or "front" to leave those faces out, whatever `double_sided` says.
         overlay: blend only each translucent object's nearest surface, so that it has its opacity all over.
         perspective_correct: False interpolates linearly across the screen, as the textbooks do, except on faces that
