@@ -64,6 +64,10 @@ bench: .venv/built .venv/with-bench
 	$(BIN)/python benchmarks/rasterizing.py
 	$(BIN)/python benchmarks/marks.py
 
+.PHONY: site
+site: .venv/built .venv/with-docs
+	PATH="$(BIN):$$PATH" mkdocs build
+
 clean:
 	rm -rf .venv build dist *.egg-info raster/_native/*.so
 
