@@ -14,6 +14,8 @@ from raster._util.value import Value, changed
 from raster.scene.orbit import MARGINS, Fit, Orbit, Stand, orbit_axes
 from raster.scene.projection import Lens, Projection
 
+Convention = Literal["opengl", "opencv"]
+
 _UNSET = {"perspective": True, "_half_height": 0.0, "_exact_depth": False} | dict.fromkeys(
     ["size", "placing", "_eye", "_lens", "_distance"]
 )
@@ -141,16 +143,24 @@ class Camera(Value):
         t: ArrayLike,
         *,
         size: tuple[int, int],
+        pixel_center: float = 0,
         near: float | None = None,
         far: float | None = None,
     ) -> Self:
-        """The camera that projects X to K·(R·X + t). R is a matrix or a rotation vector; `size` is (width, height)."""
-        if checks.numeric("R", R).size == 3:
+        """The camera that projects X to K·(R·X + t).
+
+        R: a 3×3 matrix, its nine numbers row by row, or a rotation vector.
+        size: (width, height).
+        pixel_center: where the given K has the centre of the first pixel: 0 in OpenCV, and 0.5 in COLMAP, pyrender and
+            bop_toolkit's renderers. `camera.K` and `project` have it at 0 either way.
+        """
+        turn = checks.numeric("R", R)
+        if turn.size == 3:
             rotation = _rodrigues(checks.vector("R", R))
         else:
-            rotation = _rotation("R", checks.matrix("R", R, (3, 3)))
+            rotation = _rotation("R", checks.matrix("R", turn.reshape(3, 3) if turn.size == 9 else turn, (3, 3)))
         eye = exact.scale(exact.apply(exact.inverse(rotation), checks.vector("t", t)), -1)
-        return cls._make(near, far, axes=rotation, _eye=eye, _lens=_lens(K), size=_size(size))
+        return cls._make(near, far, axes=rotation, _eye=eye, _lens=_lens(K, pixel_center), size=_size(size))
 
     @classmethod
     @checks.entry_point
@@ -158,33 +168,31 @@ class Camera(Value):
         cls,
         pose: ArrayLike,
         *,
-        convention: Literal["opengl", "opencv"] = "opengl",
+        convention: Convention = "opengl",
         fov: float | None = None,
         K: ArrayLike | None = None,
         size: tuple[int, int] | None = None,
+        pixel_center: float = 0,
         near: float | None = None,
         far: float | None = None,
     ) -> Self:
         """A perspective camera from a 4×4 camera-to-world matrix.
 
         The camera looks along its -Z with +Y up under "opengl" (as in pyrender and Blender), and along +Z with
-        +Y down under "opencv". Give `fov` (40 by default), or `K` with `size`.
+        +Y down under "opencv". Give `fov` (40 by default), or `K` with `size`. `pixel_center` is as in `from_opencv`.
         """
         matrix = checks.matrix("pose", pose, (4, 4), (3, 4))
         if len(matrix) == 4 and np.abs(matrix[3] - (0, 0, 0, 1)).max() > 1e-6:
             raise RasterError(f"pose must have (0, 0, 0, 1) as its last row, not {checks.shown(matrix[3])}")
         if K is not None and (fov is not None or size is None):
             raise RasterError("give fov, or else K with size")
-        right, down, forward = exact.inverse(_rotation("pose", matrix))
-        if checks.choice("convention", convention, ("opengl", "opencv")) == "opengl":
-            down, forward = exact.scale(down, -1), exact.scale(forward, -1)
         return cls._make(
             near,
             far,
-            axes=(right, down, forward),
+            axes=_switched(exact.inverse(_rotation("pose", matrix)), convention),
             _eye=tuple(matrix[:3, 3].tolist()),
             _half_height=_tangent_of_half(40 if fov is None else fov),
-            _lens=None if K is None else _lens(K),
+            _lens=None if K is None else _lens(K, pixel_center),
             size=None if size is None else _size(size),
         )
 
@@ -210,6 +218,13 @@ class Camera(Value):
     def eye(self) -> NDArray[np.float64]:
         """(3,) position in the world."""
         return np.array(self._placed_eye())
+
+    @checks.entry_point
+    def pose(self, convention: Convention = "opengl") -> NDArray[np.float64]:
+        """The (4,4) camera-to-world matrix that `from_pose` takes under the same convention."""
+        matrix = np.eye(4)
+        matrix[:3, :3], matrix[:3, 3] = exact.inverse(_switched(self.axes, convention)), self.eye
+        return matrix + 0.0  # with no negative zeros
 
     @checks.entry_point
     def project(self, points: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -298,6 +313,13 @@ def _aimed(eye: ArrayLike, target: ArrayLike, up: ArrayLike) -> dict[str, Any]:
     return {"_eye": position, "_distance": distance, "axes": (right, exact.cross(forward, right), forward)}
 
 
+def _switched(axes: Matrix, convention: Convention) -> Matrix:
+    """From OpenCV's axes to the convention's, or back."""
+    if checks.choice("convention", convention, ("opengl", "opencv")) == "opencv":
+        return axes
+    return axes[0], exact.scale(axes[1], -1), exact.scale(axes[2], -1)
+
+
 def _rodrigues(turn: Vector) -> Matrix:
     x, y, z = exact.unit(turn)
     s, c = exact.sin_cos(exact.length(turn) * (180 / math.pi))
@@ -317,13 +339,14 @@ def _rotation(name: str, matrix: NDArray[np.float64]) -> Matrix:
     return rows
 
 
-def _lens(K: ArrayLike) -> Lens:
+def _lens(K: ArrayLike, pixel_center: float) -> Lens:
     (fx, skew, cx), (zero, fy, cy), last = checks.matrix("K", K, (3, 3)).tolist()
     if zero != 0 or last != [0, 0, 1]:
         raise RasterError(f"K must be [[fx, skew, cx], [0, fy, cy], [0, 0, 1]], not {checks.shown(K)}")
     fx, fy = checks.number("K's fx", fx, 1e-6, 1e15), checks.number("K's fy", fy, 1e-6, 1e15)
     skew, cx, cy = (checks.number("K's skew, cx and cy", value, -1e15, 1e15) for value in (skew, cx, cy))
-    return Lens(fx, skew, cx + 0.5, fy, cy + 0.5)
+    shift = 0.5 - checks.number("pixel_center", pixel_center, 0, 1)
+    return Lens(fx, skew, cx + shift, fy, cy + shift)
 
 
 def _size(size: Any) -> tuple[int, int]:

@@ -19,7 +19,7 @@ def test_projection_and_pixels_agree_with_opencv():
     cv2 = pytest.importorskip("cv2")
     rvec, tvec = np.array([[0.4], [-2.2], [0.9]]), np.array([[0.1], [-0.2], [9]])
     expected = cv2.projectPoints(POINTS, rvec, tvec, K, None)[0][:, 0]
-    for rotation in rvec, cv2.Rodrigues(rvec)[0]:
+    for rotation in rvec, cv2.Rodrigues(rvec)[0], cv2.Rodrigues(rvec)[0].ravel().tolist():
         camera = Camera.from_opencv(K, rotation, tvec, size=(160, 120))
         assert camera.project(POINTS)[0] == pytest.approx(expected, abs=1e-9)
         assert np.allclose(camera.K, K) and np.allclose(camera.t, tvec[:, 0])
@@ -63,6 +63,17 @@ def test_a_pose_in_either_convention_is_the_same_camera():
         Camera.from_pose(pose @ np.diag([1, -1, -1, 1]), fov=35),
     ):
         assert resolved(camera).project(POINTS)[0] == pytest.approx(aimed.project(POINTS)[0])
+        assert camera.pose("opencv") == pytest.approx(pose)
+        assert camera.pose() == pytest.approx(pose @ np.diag([1, -1, -1, 1]))
+
+
+def test_pixel_center_says_where_k_has_the_first_pixel():
+    centered = [(100, 0, 80), (0, 100, 60), (0, 0, 1)]  # on the corner between the four middle pixels, as OpenGL has it
+    for camera in (
+        Camera.from_opencv(centered, np.eye(3), (0, 0, 0), size=(160, 120), pixel_center=0.5),
+        Camera.from_pose(np.eye(4), convention="opencv", K=centered, size=(160, 120), pixel_center=0.5),
+    ):
+        assert camera.project((0, 0, 1))[0].tolist() == camera.K[:2, 2].tolist() == [79.5, 59.5]
 
 
 @pytest.mark.parametrize(
@@ -79,6 +90,10 @@ def test_a_pose_in_either_convention_is_the_same_camera():
         (lambda: Camera.from_opencv(K.T, np.eye(3), (0, 0, 0), size=(4, 4)), "K must be"),
         (lambda: Camera.from_opencv(K, 2 * np.eye(3), (0, 0, 0), size=(4, 4)), "rotation"),
         (lambda: Camera.from_opencv(K, np.eye(3), (0, 0, 0), size=4), "size"),
+        (lambda: Camera.from_opencv(K, np.ones(8), (0, 0, 0), size=(4, 4)), "R must have shape"),
+        (lambda: Camera.from_opencv(K, np.eye(3), (0, 0, 0), size=(4, 4), pixel_center=80), "pixel_center"),
+        (lambda: Camera.from_pose(np.eye(4)).pose("blender"), "convention"),
+        (lambda: Camera.orbit().pose(), "frame.camera"),
         (lambda: Camera.from_pose(np.diag([1, 1, -1, 1])), "mirroring"),
         (lambda: Camera.from_pose(np.eye(4), K=K), "size"),
         (lambda: Camera.orbit().t, "frame.camera"),
