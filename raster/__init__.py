@@ -18,11 +18,13 @@ if TYPE_CHECKING:
     from raster import views as views
     from raster.formats import load as load
     from raster.formats.scenes import load_scene as load_scene
+    from raster.frame import Annotation as Annotation
     from raster.frame import Frame as Frame
     from raster.renderers.radiosity import Solution as Solution
     from raster.renderers.radiosity import radiosity as radiosity
     from raster.renderers.rays import trace as trace
     from raster.renderers.scanline import render as render
+    from raster.renderers.scanline.uv_space import render_uv as render_uv
     from raster.scene.camera import Camera as Camera
     from raster.scene.environment import EnvironmentLight as EnvironmentLight
     from raster.scene.lights import AmbientLight as AmbientLight
@@ -44,6 +46,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "AmbientLight": "scene.lights",
+    "Annotation": "frame",
     "Camera": "scene.camera",
     "Comparison": "tools.compare",
     "DirectionalLight": "scene.lights",
@@ -66,6 +69,7 @@ _HOMES = {
     "load_scene": "formats.scenes",
     "radiosity": "renderers.radiosity",
     "render": "renderers.scanline",
+    "render_uv": "renderers.scanline.uv_space",
     "turntable": "tools.turntable",
     "trace": "renderers.rays",
 }

@@ -30,6 +30,8 @@ GZIP_EXCESS = 1 << 26
 UV_SETS = 8  # of a mesh, as in ext/scene/geometry.pxd
 TEXTURE_SIDE = 32_768
 TEXTURE_PIXELS = 1 << 27
+# Texels around the islands of `render_uv`. Each takes a pass over the texture.
+UV_PADDING = 64
 LIGHTS = 1024
 # Each casts a ray from every sample, and keeps a grid: a few MB, or up to 140 MB among slivers.
 SHADOW_LIGHTS = 32

@@ -24,15 +24,18 @@ def configure(parser: ArgumentParser) -> None:
     add("--buffers", type=arguments.names, metavar="A,B", help="which buffers go into a .npz (all)")
     add("--depth", metavar="FILE", help="also save depth as a 16-bit PNG")
     add("--depth-scale", type=float, metavar="SCALE", help=f"its levels for each model unit ({DEPTH_SCALE})")
+    add("--labels", metavar="FILE", help="also save each pixel's object, counted from 1, as a 16-bit PNG")
 
 
 def run(args: Namespace) -> None:
     into_npz = extension(args.output) == ".npz"
     _check(args, into_npz)
-    scene = arguments.scene(args, args.output, args.npz, args.depth)
+    scene = arguments.scene(args, args.output, args.npz, args.depth, args.labels)
     frame = raster.render(scene, arguments.camera(args, scene), **arguments.render_options(args))
     if args.depth is not None:  # first, since its values may be refused
         frame.save_depth(args.depth, DEPTH_SCALE if args.depth_scale is None else args.depth_scale)
+    if args.labels is not None:
+        frame.save_labels(args.labels)
     if args.npz is not None:
         frame.save(args.npz, args.buffers)
     frame.save(args.output, args.buffers if into_npz else args.show)
@@ -40,7 +43,7 @@ def run(args: Namespace) -> None:
 
 def _check(args: Namespace, into_npz: bool) -> None:
     outputs.check_picture(args.output, transparent=arguments.transparent(args) and args.show in (None, "color"))
-    for path, kind in ((args.npz, ".npz"), (args.depth, ".png")):
+    for path, kind in ((args.npz, ".npz"), (args.depth, ".png"), (args.labels, ".png")):
         if path is not None:
             outputs.check(path, [kind])
     if buffer_names(args.buffers or ()) and not into_npz and args.npz is None:

@@ -1,5 +1,6 @@
 """What a renderer returns."""
 
 from raster.frame.frame import Frame
+from raster.frame.objects import Annotation
 
-__all__ = ["Frame"]
+__all__ = ["Annotation", "Frame"]

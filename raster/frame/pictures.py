@@ -33,7 +33,11 @@ def _of_surfaces(name: str, values: NDArray[Any]) -> Pixels:
     if name == "uv":
         tiled = np.where((values >= 0) & (values <= 1), values, values - np.floor(values))
         return levels(np.pad(tiled, [(0, 0), (0, 1)]))
-    return levels(_stretched(values) if name == "position" else values / 2 + 0.5 if name == "normal" else values)
+    if name in ("position", "object_position"):
+        return levels(_stretched(values))
+    if name == "camera_normal":  # as normal maps are: y is up, and z towards the eye
+        values = values * np.array([1, -1, -1], np.float32)
+    return levels(values if name == "barycentric" else values / 2 + 0.5)
 
 
 def _stretched(values: NDArray[Any]) -> NDArray[np.float64]:

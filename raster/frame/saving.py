@@ -1,11 +1,11 @@
-"""Arrays into files: pictures by extension, depth as 16-bit PNG, and buffers as .npz."""
+"""Arrays into files: pictures by extension, depth and labels as 16-bit PNG, and buffers as .npz."""
 
 import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from raster._util import checks
 from raster._util.errors import RasterError
@@ -107,8 +107,7 @@ def indexed(pixels: NDArray[np.uint8], colors: "Image") -> "Image":
 def write_depth(path: FilePath, depth: NDArray[np.float32], mask: NDArray[np.bool_], scale: float) -> None:
     """Write round(depth × scale) as 16-bit grey, in which 0 is the background."""
     scale = checks.positive("scale", scale)
-    if extension(path) != ".png":
-        raise RasterError(f"cannot write 16-bit depth to {path}: its name must end in .png")
+    _require_png(path, "depth")
     levels = np.rint(depth.astype(np.float64) * scale)
     if mask.any() and not 1 <= levels[mask].min() <= levels[mask].max() <= 65535:
         near, far = float(depth[mask].min()), float(depth[mask].max())
@@ -117,6 +116,27 @@ def write_depth(path: FilePath, depth: NDArray[np.float32], mask: NDArray[np.boo
         raise RasterError(f"depths from {near:g} to {far:g}, times {scale:g}, do not fit in 1 to 65535: {advice}")
     with replacing(path) as file:
         png.write(file, levels.astype(np.uint16), {"depth_scale": repr(scale)})
+
+
+def checked_labels(labels: ArrayLike) -> NDArray[np.uint16]:
+    array = checks.numeric("labels", labels)
+    if array.size and array.dtype.kind == "f":
+        raise RasterError(f"labels must be whole numbers, not {array.dtype}")
+    if array.size and not 0 <= array.min() <= array.max() <= 65535:
+        raise RasterError(f"labels from {array.min():,} to {array.max():,} do not fit in 0 to 65535: use .npz")
+    return array.astype(np.uint16)
+
+
+def write_labels(path: FilePath, labels: NDArray[np.uint16]) -> None:
+    """Write (H,W) numbers as 16-bit grey."""
+    _require_png(path, "labels")
+    with replacing(path) as file:
+        png.write(file, labels)
+
+
+def _require_png(path: FilePath, what: str) -> None:
+    if extension(path) != ".png":
+        raise RasterError(f"cannot write 16-bit {what} to {path}: its name must end in .png")
 
 
 def write_arrays(path: FilePath, arrays: Mapping[str, NDArray[Any]]) -> None:

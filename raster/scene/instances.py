@@ -86,6 +86,10 @@ class Instances(Value):
         geometry: Geometry = self.prototypes[self.numbers[instance]].geometry
         return geometry
 
+    def only(self, objects: list[int]) -> "Instances":
+        """Some of the objects, numbered from 0."""
+        return Instances([self.prototypes[self.numbers[i]] for i in objects], [self.poses[i] for i in objects])
+
     @derived
     def face_count(self) -> int:
         return self._total([len(prototype.geometry.faces) for prototype in self.prototypes])

@@ -1,6 +1,7 @@
 """The map between a picture's points and the world's rays. Every renderer takes its view from here."""
 
 import math
+from itertools import product
 from typing import NamedTuple
 
 from raster._util import exact
@@ -71,6 +72,17 @@ class Projection(NamedTuple):
             a, b = (low - eye) * forward, (high - eye) * forward
             nearest, deepest = (nearest + a, deepest + b) if a < b else (nearest + b, deepest + a)
         return nearest, deepest
+
+    def outline(self, box: Box) -> tuple[float, float, float, float]:
+        """Left, top, right and bottom in pixels, between which all of a box is seen. They may be infinite."""
+        rows, xs, ys = self.rows(), [], []
+        for a, b, c in product(*zip(*box, strict=True)):
+            x, y, depth = exact.apply(rows, exact.subtract((a, b, c), self.eye))
+            if self.perspective and depth <= 0:
+                return -math.inf, -math.inf, math.inf, math.inf
+            xs.append(x / depth if self.perspective else x + self.lens.cx)
+            ys.append(y / depth if self.perspective else y + self.lens.cy)
+        return min(xs), min(ys), max(xs), max(ys)
 
     def planes(self, deepest: float) -> tuple[float, float]:
         """The depths of the near and the far plane, in a scene whose far side has the given depth."""

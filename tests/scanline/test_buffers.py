@@ -67,7 +67,7 @@ def test_buffers_have_their_types_and_do_not_depend_on_how_they_are_asked_for():
     eager = raster.render(mesh, width=40, height=30, buffers=BUFFERS)
     single = raster.render(mesh, width=40, height=30, samples=1)
     copy = pickle.loads(pickle.dumps(raster.render(mesh, width=40, height=30)))
-    kinds = "u1 3 255, f4 0 0, f4 3 1, ? 0 0, f4 0 0, i4 0 -1, i4 0 -1, f4 3 0, f4 3 0, f8 3 0, f4 2 0"
+    kinds = "u1 3 255, f4 0 0, f4 3 1, ? 0 0, f4 0 0, i4 0 -1, i4 0 -1, f4 3 0, f4 3 0, f8 3 0, f4 2 0, f8 3 0, f4 3 0"
     for name, kind in zip(BUFFERS, kinds.split(","), strict=True):
         dtype, width, empty = kind.split()
         buffer = getattr(lazy, name)

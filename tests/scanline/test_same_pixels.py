@@ -13,7 +13,7 @@ import shapes
 
 import raster
 from raster._native import isa
-from raster.frame.frame import BUFFERS
+from raster.frame.frame import MEASUREMENTS, PICTURES
 
 LIGHTS = [
     raster.AmbientLight("#202830"),
@@ -55,7 +55,8 @@ def digest(name, scene=None, threads=None):
     frame = raster.render(
         scene or scene_of(name), camera or raster.Camera.orbit(), width=203, height=150, threads=threads, **options
     )
-    return hashlib.sha256(b"".join(getattr(frame, buffer).tobytes() for buffer in BUFFERS)).hexdigest()[:16]
+    buffers = (getattr(frame, buffer).tobytes() for buffer in PICTURES + MEASUREMENTS)
+    return hashlib.sha256(b"".join(buffers)).hexdigest()[:16]
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -30,6 +30,7 @@ from raster.renderers.rays.world import World
 from raster.renderers.scanline.measuring import Measurer
 from raster.renderers.scanline.options import Cull, RenderArguments, RenderOptions
 from raster.renderers.scanline.rendering import rasterized
+from raster.renderers.scanline.surveying import Surveyor
 from raster.scene.camera import Camera
 from raster.scene.instances import Prototype
 from raster.scene.scene import Scene
@@ -80,7 +81,8 @@ class Solution(Value):
         pictures = ("color", *(name for name in given.buffers if name in PICTURES))
         drawn = rasterized(drawable, camera, replace(given, shading="unlit", cull="back", buffers=pictures))
         source = _DrawnSource(drawn, Measurer(self.scene.instances, camera, given.cull, count))
-        frame = Frame(camera, source(pictures), source, drawn.transparent)
+        survey = Surveyor(self.scene.instances, camera, given.cull, threads=count)
+        frame = Frame(camera, source(pictures), source, survey, drawn.transparent)
         frame.compute(given.buffers)
         # Telling black surfaces from a black background takes another pass, which most views can do without.
         if (first or not frame.color.max()) and not frame.color.all():

@@ -21,6 +21,7 @@ from raster.renderers.rays.picture import Baked, traced_picture
 from raster.renderers.rays.world import World
 from raster.renderers.scanline.ground import ground_shadow
 from raster.renderers.scanline.measuring import Measurer
+from raster.renderers.scanline.surveying import Surveyor
 from raster.renderers.scanline.view import view_of
 from raster.renderers.sections import in_whole_terms, sectioned
 from raster.scene.background import BackgroundSource
@@ -69,7 +70,8 @@ def traced(scene: Scene, camera: Camera | None, options: TraceOptions, baked: Ba
     if options.colorbar:
         add_colorbar(picture.images, scene, options)
     source = in_whole_terms(Measurer(scene.instances, camera, "none", count), whole, options.section)
-    frame = Frame(camera, picture.images, source, scene.background is None)
+    survey = Surveyor(whole.instances, camera, "none", options.section, count)
+    frame = Frame(camera, picture.images, source, survey, scene.background is None)
     frame.compute(options.buffers)
     return frame
 

@@ -6,12 +6,13 @@ from typing import Unpack
 from raster._native import tasks
 from raster._util import checks, threads
 from raster._util.errors import warn
-from raster.frame.frame import PICTURES, BufferName, Frame
+from raster.frame.frame import DERIVED, PICTURES, BufferName, Frame, from_source
 from raster.renderers.looks import figure_camera, with_rig
 from raster.renderers.options import shows_options
 from raster.renderers.scanline.diagnosis import why_dark, why_empty
 from raster.renderers.scanline.options import RenderArguments, RenderOptions
 from raster.renderers.scanline.painting import Painter
+from raster.renderers.scanline.surveying import Surveyor
 from raster.renderers.sections import OF_FACES, in_whole_terms, sectioned
 from raster.scene.background import BackgroundSource
 from raster.scene.camera import Camera
@@ -70,14 +71,16 @@ def rasterized(scene: Scene, camera: Camera | None, options: RenderOptions) -> F
     outcome = painter.make(_first_buffers(scene, options))
     if (outcome.dark or not outcome.drawn) and (cause := why_dark(painter) if outcome.drawn else why_empty(painter)):
         warn(f"nothing is visible: {cause}")
-    frame = Frame(camera, outcome.buffers, in_whole_terms(painter, scene, options.section), scene.background is None)
-    if options.section:
+    source = in_whole_terms(painter, scene, options.section)
+    survey = Surveyor(scene.instances, camera, options.cull, options.section, options.threads)
+    frame = Frame(camera, outcome.buffers, source, survey, scene.background is None)
+    if options.section or not DERIVED.keys().isdisjoint(options.buffers):
         frame.compute(options.buffers)
     return frame
 
 
 def _first_buffers(scene: Scene, options: RenderOptions) -> set[BufferName]:
-    names: set[BufferName] = set(options.buffers or ["color"])
+    names: set[BufferName] = set(from_source(options.buffers)) if options.buffers else {"color"}
     if options.calls_user_function:  # which may give other answers by the time that a picture is first used
         names.update(PICTURES)
     if "color" in names and scene.background is None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from raster._native.extent import Placement
 from raster._native.poses import Poses
@@ -11,7 +12,7 @@ from raster._util import checks, exact
 from raster._util.errors import RasterError
 from raster._util.exact import Vector
 from raster._util.value import kept
-from raster.scene.instances import NO_FACES, ORIGIN, Instances, Prototype
+from raster.scene.instances import NO_FACES, ORIGIN, Box, Instances, Prototype
 from raster.scene.material import DEFAULT
 from raster.scene.section.faces import Pieces, cut
 from raster.scene.section.marks import MarkPieces, cut_marks
@@ -36,6 +37,12 @@ class Plane(NamedTuple):
         if not exact.length(plane.normal):
             raise RasterError("section's normal has no length: it must point to the side that is removed")
         return plane
+
+    def removes(self, points: NDArray[np.float64], bounds: Box) -> NDArray[np.bool_]:
+        """Of (N,3) points. Those on the plane stay, even if they were rounded to float32 in a scene of these bounds."""
+        heights = exact.matmul(points - self.point, np.transpose([exact.unit(self.normal)]))[:, 0]
+        size, reach = max(exact.subtract(bounds[1], bounds[0])), np.abs(bounds).max()
+        return np.asarray(heights > 1e-6 * size + 1e-14 * reach)
 
 
 class Section(NamedTuple):
