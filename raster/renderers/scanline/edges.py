@@ -77,6 +77,7 @@ def _outwards(points: NDArray[np.float64], view: View) -> NDArray[np.float64]:
     seen = (points - np.reshape(view.eye, (3, 1, 1))) / view.unit
     start, end, first, second = seen.transpose(1, 0, 2)
     across = triangles.cross(end - start, start if view.perspective else np.reshape(view.to_eye, (3, 1)))
+    across = np.ldexp(across, -np.frexp(np.abs(across).max(0))[1])  # exactly, so that its square cannot overflow
     side = np.sign(triangles.dot(across, (start - first) + (start - second)))
     across *= side / np.maximum(np.sqrt(triangles.dot(across, across)), 1e-150)
     depths = triangles.dot(seen[:, :2], np.reshape(view.row_z, (3, 1, 1))) * view.unit if view.perspective else 1.0
