@@ -6,6 +6,7 @@ import shapes
 from crowd import PARALLEL, PERSPECTIVE, SIZE, WAYS, crowd, drawn
 
 import raster
+from raster._util.value import changed
 
 KNOT = raster.load(shapes.MODELS / "knot.obj")
 
@@ -86,6 +87,16 @@ def test_one_sided_faces_follow_the_mask():
     for mesh in card, card.transformed(shapes.moved(1, (0, 0, 2)) @ np.diag([1, 1, -1, 1])):
         frame = raster.render([mesh, shapes.card(1, 1)], raster.Camera.pixels(), width=8, height=8)
         assert frame.visible((4.5, 4.5, 5)) != frame.mask[4, 4]
+
+
+@pytest.mark.parametrize("terms", [{}, {"alpha_cutoff": 0.7}, {"opacity": 0.6, "opacity_map": np.eye(2) / 2 + 0.5}])
+def test_vertex_alpha_follows_the_mask(terms):
+    vertices, faces = shapes.sphere()
+    ball = raster.Mesh(vertices, faces, colors=np.abs(vertices), uvs=vertices[:, :2]).with_terms(**terms).prototype
+    faded = changed(ball, colors=changed(ball.colors, alpha=np.float32(vertices[:, 0] / 2 + 0.5)))
+    frame = raster.render(raster.Mesh.from_prototype(faded), PERSPECTIVE, **SIZE)
+    behind = frame.camera.unproject(np.dstack(np.meshgrid(np.arange(96), np.arange(72))), 20)
+    assert np.array_equal(frame.visible(behind), ~frame.mask) and 100 < frame.mask.sum() < 700
 
 
 def test_balls_hide_all_but_their_centres_and_lines_hide_nothing():
