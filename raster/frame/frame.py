@@ -171,7 +171,8 @@ class Frame:
     def detached(self) -> "Frame":
         """A frame with the camera and the buffers computed so far, which it shares, and without the scene.
 
-        It is small to keep or to pickle. Asking it for anything that needs the scene is an error.
+        It is small to keep or to pickle. Asking it for anything that needs the scene is an error, and a .npz of it
+        holds by default the buffers that it has.
         """
         return Frame(self.camera, dict(self._buffers), None, None, self.transparent)
 
@@ -189,8 +190,8 @@ class Frame:
     def save(self, path: FilePath, buffers: Iterable[BufferName] | BufferName | None = None) -> None:
         """Write the format that the extension names. A failure leaves an existing file as it was.
 
-        A .npz file holds `buffers` (by default all, or all that a detached frame has) with the camera's K, R and t.
-        An image file holds the picture, or that of one other buffer as `to_image` makes it.
+        A .npz file holds `buffers` (by default all) with the camera's K, R and t. An image file holds the picture,
+        or that of one other buffer as `to_image` makes it.
         """
         if saving.extension(path) == ".npz":
             every = [name for name in BUFFERS if self._source is not None or name in self._buffers]
