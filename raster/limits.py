@@ -32,6 +32,8 @@ UV_SETS = 8
 # In a model file, a larger texture warns and is left out.
 TEXTURE_SIDE = 32_768
 TEXTURE_PIXELS = 1 << 27
+# Texels around the islands of `render_uv`. Each takes a pass over the texture.
+UV_PADDING = 64
 LIGHTS = 1024
 # In `render`, each casts a ray from every sample, and keeps a grid: a few MB, or up to 140 MB among slivers.
 SHADOW_LIGHTS = 32

@@ -126,6 +126,10 @@ class Instances(Value):
     def of(cls, roster: Roster, poses: Poses) -> "Instances":
         return made(cls, prototypes=roster.prototypes, numbers=roster.numbers, poses=poses, roster=roster)
 
+    def only(self, objects: list[int]) -> "Instances":
+        """Some of the objects, numbered from 0."""
+        return Instances([self.prototypes[self.numbers[i]] for i in objects], [self.poses[i] for i in objects])
+
     @derived
     def roster(self) -> Roster:
         return made(Roster, prototypes=self.prototypes, numbers=self.numbers)
