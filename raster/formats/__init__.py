@@ -1,7 +1,7 @@
 """Reading models from files."""
 
 from collections.abc import Iterable, Iterator
-from typing import Literal, get_args
+from typing import get_args
 
 from raster import limits
 from raster._util import checks
@@ -10,6 +10,7 @@ from raster._util.files import FilePath
 from raster.formats.assets import Assets
 from raster.formats.report import Note, Report
 from raster.formats.source import FORMATS, Source, opened, report_for
+from raster.scene.orbit import Up
 from raster.scene.scalars import ColorMap, Limits, Mapping
 from raster.scene.scene import Drawable
 
@@ -17,6 +18,7 @@ __all__ = [
     "EXTENSIONS",
     "Note",
     "Report",
+    "Up",
     "inputs",
     "is_model_name",
     "load",
@@ -26,8 +28,6 @@ __all__ = [
     "read_into",
     "upright",
 ]
-
-Up = Literal["y", "z"]
 
 EXTENSIONS = tuple(f".{format}" for format in FORMATS)
 Z_UP_TO_Y_UP = ((1, 0, 0), (0, 0, 1), (0, -1, 0))
@@ -44,16 +44,17 @@ def load(
     cmap: ColorMap = "viridis",
     clim: Limits | None = None,
 ) -> Drawable:
-    """The Mesh in an OBJ, STL, PLY, OFF or glTF file, with its materials; or if it has no face, its Lines or Points.
-
-    source: a path or a binary file object, gzipped or not.
-    format: "obj", "stl", "ply", "off", "gltf" or "glb". By default the name tells, or else the first bytes.
-    root: the folder that materials and textures may be read from. By default that is the model's own, and
-        those beside it that are named for assets. A file object that is no file on disk has none.
-    up: the file's vertical axis, "y" or "z". A "z" model is turned to stand along +Y.
-    scalars: a property of a PLY file's vertices or faces to colour it by, with `cmap` and `clim` as for `Mesh`.
+    """The `Mesh` in an OBJ, STL, PLY, OFF or glTF file; or if it has no face, its `Lines` or `Points`.
 
     What had to be skipped or repaired is told in one RasterWarning for each cause.
+
+    Args:
+        source: a path or a binary file object, gzipped or not. An object is read from where it stands, and left open.
+        format: "obj", "stl", "ply", "off", "gltf" or "glb". By default the name tells, or else the first bytes.
+        root: the folder that materials and textures may be read from. By default that is the model's own, and
+            those beside it that are named for assets. A file object that is no file on disk has none.
+        up: the file's vertical axis, "y" or "z". A "z" model is turned to stand along +Y.
+        scalars: a property of a PLY file's vertices or faces to colour it by, with `cmap` and `clim` as for `Mesh`.
     """
     report = report_for(source)
     objects = read_into(report, source, format=format, root=root, up=up, scalars=property_mapping(scalars, cmap, clim))
@@ -66,7 +67,11 @@ def load(
 def read(
     source: Source, *, format: str | None = None, root: FilePath | None = None, up: Up = "y"
 ) -> tuple[Drawable, Report]:
-    """As `load`, but with a report of the files read and the repairs made in place of warnings."""
+    """As `load`, but it returns the model and a report, and does not warn.
+
+    The report has `warnings`; `notes`, which hold the harmless repairs too; the `files` that were read; and those that
+    are `missing`.
+    """
     report = report_for(source)
     return _first(read_into(report, source, format=format, root=root, up=up), report), report
 

@@ -1,6 +1,6 @@
 """The light that `radiosity` found, and the ways to see it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
@@ -17,6 +17,7 @@ from raster.formats.writers import WRITERS, mesh_format
 from raster.frame import png
 from raster.frame.frame import PICTURES, Frame
 from raster.renderers.framing import resolved_camera
+from raster.renderers.misplaced import check_names
 from raster.renderers.options import shows_options
 from raster.renderers.radiosity import display
 from raster.renderers.radiosity.flattening import flattened
@@ -30,16 +31,18 @@ from raster.renderers.rays.world import World
 from raster.renderers.scanline.measuring import Measurer
 from raster.renderers.scanline.options import Cull, RenderArguments, RenderOptions
 from raster.renderers.scanline.rendering import rasterized
+from raster.renderers.scanline.surveying import Surveyor
 from raster.scene.camera import Camera
 from raster.scene.instances import Prototype
 from raster.scene.scene import Scene
 
 
 class Solution(Value):
-    """The diffuse light on both sides of every face. It is immutable and picklable.
+    """The diffuse light on both sides of every face, as `radiosity` returns it. It is immutable and picklable.
 
-    patches: how many the light was shot among.
-    unshot: the share of the power that was first reflected, which was still unshot at the end.
+    Attributes:
+        patches: how many the light was shot among.
+        unshot: the share of the power that was first reflected, which was still unshot at the end.
     """
 
     scene: Scene
@@ -68,19 +71,21 @@ class Solution(Value):
     @shows_options(RenderOptions, but=RenderArguments.__annotations__.keys() - DisplayArguments.__annotations__)
     @checks.entry_point
     def render(self, camera: Camera | None = None, **options: Unpack[DisplayArguments]) -> Frame:
-        """Rasterize the solution, interpolating the light between corners. Mirrors and glass are drawn as paint.
+        """Rasterize the solution, interpolating the light between corners. Mirrors, metal and glass are drawn as paint.
 
-        The options are those of `raster.render`, with `samples`, `encoding`, `tone`,
-        `wireframe`, `wire_color` and `wire_width`. The lines of `wireframe` are those of the pieces.
+        It takes `width`, `height`, `samples`, `cull`, `encoding`, `tone`, `buffers`, `threads`, `wireframe`,
+        `wire_color` and `wire_width`, as `raster.render` does. `cull="back"` looks into a closed room from outside.
+        The wireframe is that of the pieces, and the data buffers are those of the scene.
         """
-        _check_names("Solution.render", options, DisplayArguments.__annotations__)
+        check_names("Solution.render", options, DisplayArguments.__annotations__)
         given = RenderOptions.given("Solution.render", options)
         camera, count = resolved_camera(self.scene, camera, given), threads.count(given.threads)
         first, drawable = given.cull not in self._drawables, self._drawable(given.cull)
         pictures = ("color", *(name for name in given.buffers if name in PICTURES))
         drawn = rasterized(drawable, camera, replace(given, shading="unlit", cull="back", buffers=pictures))
         source = _DrawnSource(drawn, Measurer(self.scene.instances, camera, given.cull, count))
-        frame = Frame(camera, source(pictures), source, drawn.transparent)
+        survey = Surveyor(self.scene.instances, camera, given.cull, threads=count)
+        frame = Frame(camera, source(pictures), source, survey, drawn.transparent)
         frame.compute(given.buffers)
         # Telling black surfaces from a black background takes another pass, which most views can do without.
         if (first or not frame.color.max()) and not frame.color.all():
@@ -95,7 +100,7 @@ class Solution(Value):
         The options are those of `raster.trace` for Whitted's method: `width`, `height`, `samples`, `max_depth`,
         `seed`, `illumination`, `encoding`, `tone`, `buffers`, `threads` and `progress`.
         """
-        _check_names("Solution.trace", options, WhittedArguments.__annotations__)
+        check_names("Solution.trace", options, WhittedArguments.__annotations__)
         given = TraceOptions.given("Solution.trace", options)
         return traced(self.scene, camera, given, Baked(self._world(threads.count(given.threads)), self._lightmap))
 
@@ -176,7 +181,3 @@ class _DrawnSource:
         self.drawn.compute(pictures)
         measured = [name for name in names if name not in pictures]
         return {name: getattr(self.drawn, name) for name in pictures} | (self.measurer(measured) if measured else {})
-
-
-def _check_names(function: str, options: Mapping[str, object], known: Collection[str]) -> None:
-    checks.no_other_options(function, [name for name in options if name not in known], known)

@@ -21,6 +21,7 @@ from raster.renderers.rays.picture import Baked, traced_picture
 from raster.renderers.rays.world import World
 from raster.renderers.scanline.ground import ground_shadow
 from raster.renderers.scanline.measuring import Measurer
+from raster.renderers.scanline.surveying import Surveyor
 from raster.renderers.scanline.view import view_of
 from raster.renderers.sections import in_whole_terms, sectioned
 from raster.scene.background import BackgroundSource
@@ -40,13 +41,19 @@ def trace(
     lights: Lights | EllipsisType = ...,
     **options: Unpack[TraceArguments],
 ) -> Frame:
-    """Draw a scene, a mesh or a model file by tracing rays. Options that `render` has mean the same here.
+    """Draw a scene by tracing rays, and return a `Frame`.
 
-    method: "whitted" is local light with shadows, mirrors and glass. "path" adds all indirect light, with noise.
-    samples: rays for each pixel; 4 for "whitted" and 64 for "path".
-    max_depth: bounces after the first hit; 8 for "whitted" and 128 for "path". 0 is direct light alone.
-    seed: the same seed gives the same bytes on any machine and thread count.
-    progress: whether to show a bar. By default a long render shows one on a terminal.
+    Args:
+        scene, camera, background, lights: as for `render`.
+        method: "whitted" (the default) is local light with shadows, mirrors and glass. "path" adds indirect light,
+            with noise.
+        samples: rays for each pixel; by default 4 for "whitted" and 64 for "path". Powers of two spread best.
+        max_depth: bounces after the first hit; by default 8 for "whitted" and 128 for "path". 0 is direct light alone.
+        illumination: as for `render`, but by name only.
+        look, ground, edges, colorbar, section: as for `render`. "studio" has `method="path"` in place of `occlusion`.
+        width, height, encoding, tone, buffers, threads: as for `render`.
+        seed: the same seed gives the same bytes on any machine and thread count.
+        progress: whether to show a bar. By default a long render shows one on a terminal.
     """
     checked = TraceOptions.given("trace", options)
     return traced(as_scene(scene, background, lights), camera, checked)
@@ -69,7 +76,8 @@ def traced(scene: Scene, camera: Camera | None, options: TraceOptions, baked: Ba
     if options.colorbar:
         add_colorbar(picture.images, scene, options)
     source = in_whole_terms(Measurer(scene.instances, camera, "none", count), whole, options.section)
-    frame = Frame(camera, picture.images, source, scene.background is None)
+    survey = Surveyor(whole.instances, camera, "none", options.section, count)
+    frame = Frame(camera, picture.images, source, survey, scene.background is None)
     frame.compute(options.buffers)
     return frame
 
