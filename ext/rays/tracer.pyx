@@ -197,7 +197,7 @@ cdef class Exposure:
     ):
         cdef Job* job = &self.job
         job.width, job.height = canvas.canvas.width, canvas.canvas.height
-        self.owners, self.threads, self.progress = (world, canvas, background, light, clamped), threads, progress
+        self.owners, self.threads, self.progress = (world, view, canvas, background, light, clamped), threads, progress
         read_view(&job.settings.view, view, &canvas.canvas)
         job.settings.view.background = NULL if background is None else &background.environment
         job.world, job.settings.model, job.settings.max_depth, job.seed = &world.world, model, max_depth, mixed(0, seed)

@@ -6,16 +6,19 @@ from libc.math cimport fabs, sqrt
 from libc.stdint cimport uint32_t
 
 from core.points cimport Point, greater, lesser, padd, pdot, plargest, pscale, read_point
-from core.vector cimport f4
+from core.vector cimport f4, lane
 from core.vector4 cimport as_f4, as_point, d4, dmake4, first_lane, widened4
 from film.canvas cimport Canvas
 from film.resolve cimport background_at
 from raster._native.modes cimport Reflection
+from raster._native.warps cimport warp_in
 from rays.interaction cimport RayCone
 from rays.sky cimport sky_along
 from rays.world cimport World
+from scene.distortion cimport Flat, flat, pixel_of, squared
 from scene.environment cimport Environment
 from scene.hits cimport FAR, Ray, aim_ray
+from scene.warp cimport BLIND, Spots, Steps, Warp, distance_out, spots_at, spots_near, steps_at
 
 
 cdef struct View:  # raster.renderers.rays.view.View defines the fields
@@ -23,6 +26,7 @@ cdef struct View:  # raster.renderers.rays.view.View defines the fields
     Point eye, first, per_x, per_y, ahead
     Point to_x, to_y, to_depth
     double near, far, sharpness
+    const Warp* warp  # under a lens; else NULL
     const Canvas* canvas
     const Environment* background  # if the canvas shows a sky; else NULL
 
@@ -51,6 +55,7 @@ cdef inline int read_view(View* view, object source, const Canvas* canvas) excep
     view.per_x, view.per_y = read_point(source.rays.per_x), read_point(source.rays.per_y)
     view.to_x, view.to_y, view.to_depth = read_point(source.to_x), read_point(source.to_y), read_point(source.to_depth)
     view.near, view.far, view.sharpness = source.near, source.far, source.sharpness
+    view.warp = warp_in(source.warp)
     return 0
 
 
@@ -63,13 +68,28 @@ cdef inline float distance_to_start(const View* view) noexcept nogil:
     return view.near if view.perspective else plargest(view.per_x) * view.canvas.width
 
 
+cdef inline Point offset_of(const View* view, double x, double y) noexcept nogil:
+    return padd(pscale(view.per_x, x), pscale(view.per_y, y))
+
+
+cdef inline Point offset_to(const View* view, Spots spots) noexcept nogil:
+    return offset_of(view, lane(spots.x, 0), lane(spots.y, 0))
+
+
 cdef inline void aim_from_eye(
     Ray* ray, RayCone* cone, const View* view, const PixelSample* pixel, float x, float y
 ) noexcept nogil:
     """Through a point of the pixel, where x and y run from 0 to 1."""
-    cdef Point offset = padd(
-        view.first, padd(pscale(view.per_x, pixel.x + (x - 0.5)), pscale(view.per_y, pixel.y + (y - 0.5)))
-    )
+    cdef Point offset = offset_of(view, pixel.x + (x - 0.5), pixel.y + (y - 0.5)), per_x = view.per_x, per_y = view.per_y
+    cdef double far = view.far
+    cdef Steps steps
+    if view.warp:
+        offset = offset_to(view, spots_near(view.warp, pixel.x, pixel.y, x - 0.5, y - 0.5))
+        steps = steps_at(view.warp, pixel.x, pixel.y)
+        per_x, per_y = offset_to(view, steps.per_x), offset_to(view, steps.per_y)
+        if lane(distance_out(spots_at(view.warp, pixel.x, pixel.y)), 0) > BLIND // 2:
+            far = view.near
+    offset = padd(view.first, offset)
     cdef Point origin = view.eye, direction = view.ahead
     if view.perspective:
         direction = padd(direction, offset)
@@ -77,12 +97,19 @@ cdef inline void aim_from_eye(
         origin = padd(origin, offset)
     origin = padd(origin, pscale(direction, view.near))
     cdef double length = sqrt(pdot(direction, direction)), inverse = 1 / length
-    cone.step_x, cone.step_y = as_f4(view.per_x), as_f4(view.per_y)
+    cone.step_x, cone.step_y = as_f4(per_x), as_f4(per_y)
     cone.width = view.sharpness * view.near if view.perspective else view.sharpness
     cone.growth = view.sharpness * inverse if view.perspective else 0
     # Clamped so that the box test stays finite. A ray that starts so far out passes the scene by.
     cdef d4 start = dmake4(within(origin.x, 1e9), within(origin.y, 1e9), within(origin.z, 1e9))
-    aim_ray(ray, start, as_f4(pscale(direction, inverse)), lesser((view.far - view.near) * length, FAR))
+    aim_ray(ray, start, as_f4(pscale(direction, inverse)), lesser((far - view.near) * length, FAR))
+
+
+cdef inline Flat through_lens(const Warp* warp, Flat spot) noexcept nogil:
+    """In pixels from the picture's corner. A spot beyond the warp's reach is first brought in to that."""
+    cdef double scale = lesser(1 / warp.focal, sqrt(warp.reach / (squared(spot) + 1e-30)))
+    cdef Flat pixel = pixel_of(&warp.lens, flat(spot.x * scale, spot.y * scale))
+    return flat(pixel.x + 0.5, pixel.y + 0.5)
 
 
 cdef inline f4 backdrop(
@@ -102,10 +129,13 @@ cdef inline f4 backdrop(
     cdef Point d = as_point(widened4(direction))
     cdef double depth = pdot(view.to_depth, d)
     cdef int x = pixel.x, y = pixel.y
+    cdef Flat place
     if view.perspective and (canvas.photo or canvas.linear_photo):
         if depth < 0:  # and again behind the eye
             d = padd(d, pscale(view.to_depth, -2 * depth))
         depth = max(fabs(depth), 1e-9)
-        x = <int> min(max(pdot(view.to_x, d) / depth, 0), canvas.width - 1)
-        y = <int> min(max(pdot(view.to_y, d) / depth, 0), canvas.height - 1)
+        place = flat(pdot(view.to_x, d) / depth, pdot(view.to_y, d) / depth)
+        if view.warp:
+            place = through_lens(view.warp, flat(place.x - 0.5, place.y - 0.5))
+        x, y = <int> min(max(place.x, 0), canvas.width - 1), <int> min(max(place.y, 0), canvas.height - 1)
     return first_lane(background_at(canvas, <Py_ssize_t> y * canvas.width + x, 1))

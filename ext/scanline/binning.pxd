@@ -7,12 +7,13 @@ from libc.string cimport memset
 
 from core.memory cimport reserve
 from core.vector cimport (
-    LANES, groups_in, ichoose, ieq, iload, ilt, isplat, istore, lane_numbers, prefetch, shift_left, vi,
+    LANES, groups_in, ichoose, ieq, iload, ilt, isplat, istore, lane_numbers, prefetch, shift_left, specialised, vi,
 )
 from core.workers cimport DONE, OUT_OF_MEMORY
 from scanline.bins cimport BINS_PER_BAND, TRANSLUCENT_BIN, Chunk
 from scanline.boxes cimport (
     LOOK_AHEAD, Box, CornerRows, Triangles, load_triangles, misses_every_center, misses_every_sample, polygon_box,
+    warp_triangles,
 )
 from scanline.clipping cimport Polygon, find_outline
 from scanline.culling cimport Run
@@ -81,8 +82,9 @@ cdef inline void judge_large_face(
         bins[0] = (box.top >> BAND_BITS | (box.bottom >> BAND_BITS) << 16) * BINS_PER_BAND + back * 0x10001
 
 
-cdef inline void judge_faces(
-    const Binner* binner, const Instance* instance, const ScreenVertex* vertices, int start, int count, Verdicts* out
+cdef inline specialised judge_faces(
+    const Binner* binner, const Instance* instance, const ScreenVertex* vertices, int start, int count, bint warped,
+    Verdicts* out,
 ) noexcept nogil:
     cdef Screen screen = binner.screen[0]
     cdef const int32_t* faces = instance.geometry.faces
@@ -108,7 +110,9 @@ cdef inline void judge_faces(
         back = -ilt(isplat(0), t.area) ^ mirrored  # which is also the number of its kind of bin
         flipped = shift_left(back ^ (iload(flags) & <int> OPPOSED), 1)
         dead = ieq(t.area, isplat(0)) | ieq(back, culled)
-        if tiny_faces and screen.sampling.count == 1:
+        if warped:
+            warp_triangles(&screen, &t, tiny_faces)
+        elif tiny_faces and screen.sampling.count == 1:
             dead = dead | misses_every_center(&t)
         elif tiny_faces:
             dead = dead | misses_every_sample(&t, &screen.sampling)
@@ -128,7 +132,10 @@ cdef inline int find_survivors(
     cdef int i, size, number = run.instance, start = run.start, end = run.start + run.count, found = 0
     while start < end:
         size = min(end - start, <int> JUDGED)
-        judge_faces(binner, instance, vertices, start, size, &verdicts)
+        if binner.screen.view.warp:
+            judge_faces(binner, instance, vertices, start, size, True, &verdicts)
+        else:
+            judge_faces(binner, instance, vertices, start, size, False, &verdicts)
         for i in range(size):
             if verdicts.bins[i] == LARGE:
                 judge_large_face(binner, instance, vertices, start + i, verdicts.tags + i, verdicts.bins + i)

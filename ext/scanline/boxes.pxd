@@ -1,10 +1,13 @@
 # The pixels that a triangle may touch: for LANES faces at once, and for one polygon. Boxes include both ends.
 
 from core.vector cimport (
-    LANES, Quad, any_lane, bits, gather_rows, ieq, ile, ilt, imax, imin, isplat, shift_left, specialised, vf, vi,
+    LANES, Quad, any_lane, bits, gather_rows, ichoose, ieq, ile, ilt, imax, imin, isplat, lt, shift_left, specialised,
+    splat, vf, vi,
 )
 from scanline.clipping cimport Polygon
-from scanline.screen cimport SMALL, SUBPIXEL, Sampling, Screen
+from scanline.screen cimport SMALL, SUBPIXEL, Box, Sampling, Screen
+from scanline.warped_boxes cimport Boxes, box_around, find_triangle_boxes, misses_its_pixel, outline_points
+from scene.warp cimport Spots
 
 
 cdef enum:
@@ -22,12 +25,9 @@ cdef struct Triangles:
     vi left, right, top, bottom
     vi x_low, y_low, extent  # of the snapped corners
     vi area  # twice the area, positive if clockwise; only where `small`
+    vi whole  # a mask: unclipped
     vi small  # a mask: unclipped, and no larger than SMALL
     vi hopeless  # a mask: wholly outside one clipping plane, or unclipped with no sample in its box
-
-
-cdef struct Box:
-    int left, right, top, bottom
 
 
 cdef inline specialised load_triangles(const Screen* screen, CornerRows* corners, Triangles* t) noexcept nogil:
@@ -47,10 +47,23 @@ cdef inline specialised load_triangles(const Screen* screen, CornerRows* corners
     t.area = (t.x[1] - t.x[0]) * (t.y[2] - t.y[0]) - (t.x[2] - t.x[0]) * (t.y[1] - t.y[0])
     cdef vi whole = ieq(outside[0] | outside[1] | outside[2], zero)
     t.x_low, t.y_low, t.extent = x_low, y_low, imax(x_high - x_low, y_high - y_low)
-    t.small = whole & ile(t.extent, isplat(SMALL))
+    t.whole, t.small = whole, whole & ile(t.extent, isplat(SMALL))
     t.hopeless = (
         (whole & ~(ile(t.left, t.right) & ile(t.top, t.bottom))) | ~ieq(outside[0] & outside[1] & outside[2], zero)
     )
+
+
+cdef inline specialised warp_triangles(const Screen* screen, Triangles* t, bint tiny_faces) noexcept nogil:
+    """Under a lens, after `load_triangles`: give them their boxes in the real picture."""
+    cdef Spots pixels[3]
+    cdef Boxes b
+    find_triangle_boxes(screen.view.warp, &screen.sampling, t.x, t.y, pixels, &b)
+    t.left, t.right, t.top, t.bottom = b.left, b.right, b.top, b.bottom
+    cdef vi missed = ~(ile(t.left, t.right) & ile(t.top, t.bottom))
+    if tiny_faces and screen.sampling.count == 1:
+        missed = missed | misses_its_pixel(pixels, &b)
+    t.small = t.small & b.known & lt(b.margin, splat(4))
+    t.hopeless = ichoose(t.whole, b.unseen | (b.known & missed), t.hopeless)
 
 
 cdef inline specialised edge_function(
@@ -98,6 +111,10 @@ cdef inline vi misses_every_sample(const Triangles* t, const Sampling* sampling)
 
 
 cdef inline Box polygon_box(const Screen* screen, const Polygon* polygon) noexcept nogil:
+    if screen.view.warp:
+        return box_around(
+            screen.view.warp, &screen.sampling, outline_points(polygon.x_fixed, polygon.y_fixed, polygon.count)
+        )
     cdef int i, x_low = polygon.x_fixed[0], x_high = x_low, y_low = polygon.y_fixed[0], y_high = y_low
     for i in range(1, polygon.count):
         x_low, x_high = min(x_low, polygon.x_fixed[i]), max(x_high, polygon.x_fixed[i])

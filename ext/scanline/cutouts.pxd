@@ -8,10 +8,11 @@ from core.vector cimport any_lane, isplat, lane, splat, vi
 from raster._native.modes cimport NEAREST_FILTER
 from scanline.band cimport Band, tag_of
 from scanline.interpolate cimport Lens, Planes, Weights, find_weights, lens_of, load_planes
-from scanline.maps cimport barycentrics
+from scanline.maps cimport barycentrics, through_warp
 from scanline.screen cimport Screen, face_of
 from scene.instance cimport Instance, has_uvs, material_of
 from scene.material cimport OPACITY_MAP, Material, Texture
+from scene.warp cimport Spots, centers_of
 from shading.probes cimport Footprint, is_minified, longer_side_squared, on_image
 from shading.surface cimport Barycentrics, Surface, apply_map, face_footprint, faded
 from shading.texture cimport sample_point
@@ -76,8 +77,13 @@ cdef inline bint is_solid(const Screen* screen, const Band* band, int id, int x,
     cdef Planes p
     cdef Weights weights
     load_planes(band.records, &record, True, &p)
-    find_weights(&lens, &p, splat(x), splat(y), True, &weights)
+    cdef Spots centers = centers_of(screen.view.warp, x, y)
+    find_weights(&lens, &p, splat(lane(centers.x, 0)), splat(lane(centers.y, 0)), True, &weights)
     cdef Barycentrics at = barycentrics(&p, isplat(tag), weights.b1, weights.b2, weights.w)
+    if screen.view.warp:
+        through_warp(screen.view.warp, x, y, &at)
+        at.db1_dx, at.db1_dy = splat(lane(at.db1_dx, 0)), splat(lane(at.db1_dy, 0))
+        at.db2_dx, at.db2_dy = splat(lane(at.db2_dx, 0)), splat(lane(at.db2_dy, 0))
     cdef Footprint pixel
     if texture:
         pixel = face_footprint(instance.geometry, texture.uv_set, face, &at)

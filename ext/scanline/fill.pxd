@@ -14,9 +14,10 @@ from core.vector cimport (
 from scanline.band cimport Band, DepthPlane, Record, depth_plane, key_bias, tag_of
 from scanline.boxes cimport Box
 from scanline.clipping cimport Polygon
-from scanline.screen cimport BAND_ROWS, MAX_SAMPLES, SUBPIXEL, Screen
+from scanline.screen cimport BAND_ROWS, MAX_SAMPLES, SUBPIXEL, Sampling, Screen
 from scanline.setup cimport Edges
 from scanline.ties cimport beats_owners, margin_in_keys, margin_of
+from scene.warp cimport Rectangle, Spots, Warp, rectangle_of, spots_at, spots_near
 
 
 cdef enum:
@@ -52,12 +53,29 @@ cdef inline float sample_offset(int position) noexcept nogil:
     return <float> (position - SUBPIXEL // 2) * <float> (1.0 / SUBPIXEL)
 
 
+cdef inline Spots sample_spots(const Warp* warp, const Sampling* sampling, int samples, int x, int y, int s) noexcept nogil:
+    """Of sample s in LANES pixels from (x, y) on."""
+    if samples == 1:
+        return spots_at(warp, x, y)
+    return spots_near(warp, x, y, sample_offset(sampling.x[s]), sample_offset(sampling.y[s]))
+
+
+cdef inline vf nearness_at(DepthPlane depth, Spots spots) noexcept nogil:
+    cdef vf base = splat(depth.value) + splat(depth.per_y) * (spots.y - splat(depth.y))
+    return base + splat(depth.per_x) * (spots.x - splat(depth.x))
+
+
 cdef inline Extremes extremes_of(const Screen* screen, const Band* band, int id, Box box) noexcept nogil:
     cdef DepthPlane depth = depth_plane(band.records + id)
     cdef float half = 0.5
     cdef float left = depth.per_x * (box.left - half - depth.x), right = depth.per_x * (box.right + half - depth.x)
     cdef float top = depth.per_y * (max(box.top, band.top) - half - depth.y)
     cdef float bottom = depth.per_y * (min(box.bottom + 1, band.bottom) - half - depth.y)
+    cdef Rectangle r
+    if screen.view.warp:
+        r = rectangle_of(screen.view.warp, box.left, box.right, max(box.top, band.top), min(box.bottom, band.bottom - 1))
+        left, right = depth.per_x * (r.left - depth.x), depth.per_x * (r.right - depth.x)
+        top, bottom = depth.per_y * (r.top - depth.y), depth.per_y * (r.bottom - depth.y)
     cdef Extremes extremes
     extremes.nearest = depth.value + max(left, right) + max(top, bottom)
     extremes.farthest = depth.value + min(left, right) + min(top, bottom)
@@ -270,4 +288,8 @@ cdef inline vi keys_along(const Screen* screen, const Record* record, int x, int
     cdef vf dx = to_float(lane_numbers()) + splat((<float> x - depth.x) + sample_offset(screen.sampling.x[sample]))
     cdef float dy = (<float> y - depth.y) + sample_offset(screen.sampling.y[sample])
     cdef vi nearness = bits(splat(depth.value + depth.per_y * dy) + splat(depth.per_x) * dx)
+    if screen.view.warp:
+        nearness = bits(
+            nearness_at(depth, sample_spots(screen.view.warp, &screen.sampling, screen.sampling.count, x, y, sample))
+        )
     return nearness + nearness + key_bias(tag_of(record))

@@ -30,7 +30,7 @@ cdef enum:
 
 cdef struct Group:  # LANES fragments
     vi record
-    vf x, y
+    vf x, y  # of the pixels; under a lens, interpolate.pxd makes them their spots
     vf weight  # its share of the pixel; 0 in lanes that only fill the vector
     int column, row  # of the first lane's pixel, when the lanes are neighbours
     bint last  # no later group has the same pixels

@@ -1,6 +1,6 @@
 # The view's six planes, and which side of them a box is on.
 
-from core.points cimport Bounds, Point, corner_along, padd, pdot, plargest, point, pscale, psub
+from core.points cimport Bounds, Point, corner_along, pdot, plargest, point, pscale, psub
 from scanline.view cimport View
 from scene.pose cimport Affine, pulled_back
 
@@ -31,11 +31,14 @@ cdef inline Plane plane_of(const View* view, const Bounds* scene, Point normal, 
 cdef inline Frustum frustum_of(const View* view, const Bounds* scene) noexcept nogil:
     """Its sides lie a pixel outside the picture, which is more than snapping moves a vertex."""
     cdef Point w = view.row_z if view.perspective else point(0, 0, 0)
-    cdef double one = not view.perspective, right = view.width + 1, bottom = view.height + 1
+    cdef double one = not view.perspective, left = -1, right = view.width + 1, top = -1, bottom = view.height + 1
+    if view.warp:
+        left, right = view.warp.whole.left - 1, view.warp.whole.right + 2
+        top, bottom = view.warp.whole.top - 1, view.warp.whole.bottom + 2
     cdef Frustum frustum
-    frustum.planes[0] = plane_of(view, scene, padd(view.row_x, w), view.offset_x + one)
+    frustum.planes[0] = plane_of(view, scene, psub(view.row_x, pscale(w, left)), view.offset_x + one)
     frustum.planes[1] = plane_of(view, scene, psub(pscale(w, right), view.row_x), right * one - view.offset_x)
-    frustum.planes[2] = plane_of(view, scene, padd(view.row_y, w), view.offset_y + one)
+    frustum.planes[2] = plane_of(view, scene, psub(view.row_y, pscale(w, top)), view.offset_y + one)
     frustum.planes[3] = plane_of(view, scene, psub(pscale(w, bottom), view.row_y), bottom * one - view.offset_y)
     frustum.planes[4] = plane_of(view, scene, view.row_z, min(-view.near, 1e300))
     frustum.planes[5] = plane_of(view, scene, pscale(view.row_z, -1), min(view.far, 1e300))

@@ -4,12 +4,12 @@
 
 from core.points cimport Point, pdot
 from core.vector cimport (
-    LANES, V3, all_lanes, any_lane, dot, first_bit, groups_in, ilane, keep, lane, lane_numbers, load, lt, set_ilane,
-    splat, splat_point, store, to_float, vf, vi, vmax,
+    LANES, V3, all_lanes, any_lane, dot, first_bit, groups_in, ilane, keep, lane, load, lt, set_ilane, splat,
+    splat_point, store, vf, vi, vmax,
 )
 from scanline.blockers cimport ShadowRay, casts_shadows, is_blocked
 from scanline.caster_grid cimport PACKETS
-from scanline.fill cimport sample_offset
+from scanline.fill cimport sample_offset, sample_spots
 from scanline.fragments cimport Lighting
 from scanline.interpolate cimport Lens, find_position, lens_of
 from scanline.screen cimport MAX_SAMPLES, Sampling
@@ -18,6 +18,7 @@ from scanline.sightlines cimport (
     verdict_on,
 )
 from scanline.view cimport View
+from scene.warp cimport Spots, centers_of
 from shading.lights cimport Lamp, incident
 
 
@@ -87,7 +88,8 @@ cdef inline void darken(
 ) noexcept nogil:
     """Add the light that LANES pixels of a row lose with this share of a lamp's."""
     cdef const Lighting* lighting = ground.lighting
-    cdef vf x = to_float(lane_numbers() + column), y = splat(row), total = splat(luminance(lighting.ambient))
+    cdef Spots centers = centers_of(ground.view.warp, column, row)
+    cdef vf x = centers.x, y = centers.y, total = splat(luminance(lighting.ambient))
     cdef int k
     for k in range(lighting.lamp_count):
         total = total + light_on_ground(ground, slope, lighting.lamps + k, x, y)
@@ -97,12 +99,22 @@ cdef inline void darken(
         out[column + k] = min(out[column + k] + lane(share, k), <float> 1)
 
 
+cdef inline void list_spots(const Ground* ground, int column, int row, float* xs, float* ys) noexcept nogil:
+    """Under a lens: those of LANES pixels' samples, pixel by pixel."""
+    cdef Spots spots
+    cdef int s, i, samples = ground.sampling.count
+    for s in range(samples):
+        spots = sample_spots(ground.view.warp, &ground.sampling, samples, column, row, s)
+        for i in range(LANES):
+            xs[i * samples + s], ys[i * samples + s] = lane(spots.x, i), lane(spots.y, i)
+
+
 cdef inline void shade_run(
     const Ground* ground, const Slope* slope, const Sightlines* lines, int lamp, int left, int row, float* out
 ) noexcept nogil:
     """Up to RUN pixels, for one lamp."""
     cdef int i, g, samples = ground.sampling.count, groups = groups_in(min(<int> RUN, ground.view.width - left))
-    cdef Starts corners = corners_around(left, left + RUN, row)
+    cdef Starts corners = corners_around(&ground.view, left, left + RUN, row)
     cdef vi lanes = meet_ground(slope, ground.view.perspective, corners.x, corners.y, &corners.w)
     if not any_lane(lanes) or (all_lanes(lanes) and passes_by(lines, &corners)):
         return
@@ -117,8 +129,12 @@ cdef inline void shade_run(
     rays.count = 0
     for g in range(groups):
         store(counts + g * LANES, splat(0))
+        if ground.view.warp:
+            list_spots(ground, left + g * LANES, row, across, down)
         for i in range(samples):
-            x, y = splat(left + g * LANES) + load(across + i * LANES), splat(row) + load(down + i * LANES)
+            x, y = load(across + i * LANES), load(down + i * LANES)
+            if not ground.view.warp:
+                x, y = splat(left + g * LANES) + x, splat(row) + y
             lanes = meet_ground(slope, ground.view.perspective, x, y, &w)
             add_rays(lines, x, y, w, lanes, (g * samples + i) * LANES, &rays)
         if rays.count + samples > PACKETS or g + 1 == groups:

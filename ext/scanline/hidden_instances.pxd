@@ -18,7 +18,9 @@ from scanline.depth_order cimport Ranked, ranked, sort_by_rank
 from scanline.hidden_faces cimport is_behind
 from scanline.screen cimport Screen
 from scanline.view cimport Clip, View, nearness, to_clip
+from scanline.warped_boxes cimport box_around, corners_of_rectangle
 from scene.instance cimport Instance, material_of
+from scene.warp cimport Rectangle
 
 
 cdef enum:
@@ -58,7 +60,8 @@ cdef inline int pixel_at(double place, int size) noexcept nogil:
     return <int> min(max(place, 0.0), size - 1.0)
 
 
-cdef inline Footprint footprint_of(const View* view, const Bounds* box) noexcept nogil:
+cdef inline Footprint footprint_of(const Screen* screen, const Bounds* box) noexcept nogil:
+    cdef const View* view = &screen.view
     cdef double left = INFINITY, right = -INFINITY, top = INFINITY, bottom = -INFINITY
     cdef double shrink, least = INFINITY, deepest = -INFINITY
     cdef Footprint out = Footprint(pixels=Box(left=0, right=-1, top=0, bottom=-1), nearest=INFINITY, farthest=0)
@@ -75,6 +78,9 @@ cdef inline Footprint footprint_of(const View* view, const Bounds* box) noexcept
         top, bottom = min(top, p.y * shrink), max(bottom, p.y * shrink)
     out.pixels.left, out.pixels.right = pixel_at(left - 1, view.width), pixel_at(right + 1, view.width)
     out.pixels.top, out.pixels.bottom = pixel_at(top - 1, view.height), pixel_at(bottom + 1, view.height)
+    cdef Rectangle ideal = Rectangle(left=left - 1, right=right, top=top - 1, bottom=bottom)
+    if view.warp:
+        out.pixels = box_around(view.warp, &screen.sampling, corners_of_rectangle(ideal))
     # The allowance for rounding, and for faces that win by lying in one plane (ties.pxd), is 2⁻⁸ of the depth.
     out.nearest = max(nearness(view, least), 0.0) + (1 / least if view.perspective else 1) / 256
     out.farthest = nearness(view, deepest)
@@ -101,7 +107,7 @@ cdef inline bint choose_occluders(Occlusion* occlusion, const Plan* plan, const 
     occlusion.footprints, occlusion.drawn = footprints, <uint8_t*> claim(&occlusion.drawn_memory, count)
     memset(occlusion.drawn, 0, count)
     for i in range(count):
-        footprints[i] = footprint_of(&screen.view, &screen.scene.instances[plan.in_view[i]].box)
+        footprints[i] = footprint_of(screen, &screen.scene.instances[plan.in_view[i]].box)
         order[i] = ranked(i, footprints[i].nearest)
     sort_by_rank(order, count)
     for i in range(count):

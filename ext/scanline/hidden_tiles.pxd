@@ -13,15 +13,16 @@ from core.vector cimport (
 )
 from scanline.band cimport EMPTY, Band, DepthPlane, depth_plane
 from scanline.boxes cimport Box
-from scanline.fill cimport MAX_RANGES, Ranges, sample_offset
+from scanline.fill cimport MAX_RANGES, Ranges, nearness_at, sample_offset, sample_spots
 from scanline.scratch cimport TILES
 from scanline.screen cimport BAND_ROWS, Screen
 from scanline.ties cimport nearness_of_keys
+from scene.warp cimport Extents, Spots, Warp
 
 
 cdef enum:
     TILE_BITS = 5
-    TILE_WIDTH = 1 << TILE_BITS
+    TILE_WIDTH = 1 << TILE_BITS  # so a tile is a Warp's block
     LONGEST_WAIT = 16
 
 
@@ -30,6 +31,30 @@ cdef struct Tiles:  # arrays by tile
     float* per_x
     float* per_y
     int32_t* fills  # since the band began. The plane is renewed after 1, 2, 4, ..., then after each LONGEST_WAIT.
+
+
+cdef struct Blocks:  # under a lens, LANES tiles in the ideal picture
+    vf x, y, half_width, half_height
+
+
+cdef inline Blocks blocks_from(const Warp* warp, const Band* band, int tile) noexcept nogil:
+    cdef const Extents* e = &warp.blocks
+    cdef int i = band.top // BAND_ROWS * e.across + tile
+    cdef vf x = (load(e.left + i) + load(e.right + i)) * splat(0.5)
+    cdef vf y = (load(e.top + i) + load(e.bottom + i)) * splat(0.5)
+    return Blocks(x=x, y=y, half_width=x - load(e.left + i), half_height=y - load(e.top + i))
+
+
+cdef inline vf warped_level(
+    const Screen* screen, const Band* band, DepthPlane slope, int tile, int group, int row, int s
+) noexcept nogil:
+    """How far a plane rises from a tile's centre to a vector of its samples."""
+    cdef Blocks block = blocks_from(screen.view.warp, band, tile)
+    cdef Spots spots = sample_spots(
+        screen.view.warp, &screen.sampling, screen.sampling.count, tile * TILE_WIDTH + group * LANES, band.top + row, s
+    )
+    slope.value, slope.x, slope.y = 0, lane(block.x, 0), lane(block.y, 0)
+    return nearness_at(slope, spots)
 
 
 cdef inline void renew_tile(const Screen* screen, const Band* band, const Tiles* tiles, int tile) noexcept nogil:
@@ -51,6 +76,8 @@ cdef inline void renew_tile(const Screen* screen, const Band* band, const Tiles*
             for row in range(band.bottom - band.top):
                 keys = iload(band.keys + s * band.plane + row * band.stride + left + group * LANES)
                 level = across + splat((first_dy + <float> row) * slope.per_y)
+                if screen.view.warp:
+                    level = warped_level(screen, band, slope, tile, group, row, s)
                 least = vmin(choose(inside, nearness_of_keys(keys) - level, least), least)
                 empty = empty | (inside & ieq(keys, isplat(EMPTY)))
         if any_lane(empty):
@@ -74,19 +101,23 @@ cdef inline bint open_tiles(const Screen* screen, const Band* band, Tiles* tiles
 
 
 cdef inline void find_open_columns(
-    const Band* band, const Tiles* tiles, DepthPlane face, float margin, Box box, Ranges* columns
+    const Screen* screen, const Band* band, const Tiles* tiles, DepthPlane face, float margin, Box box, Ranges* columns
 ) noexcept nogil:
     """Those of its box in which a face may be in front of a sample, or within its margin of one."""
     cdef int tile, i, left, first = box.left >> TILE_BITS, last = box.right >> TILE_BITS
     cdef vf down = splat(face.per_y * (band.top + <float> (BAND_ROWS - 1) / 2 - face.y)), across, rise, rounding
+    cdef Blocks b = Blocks(x=down, y=down, half_width=splat(TILE_WIDTH / 2.0), half_height=splat(BAND_ROWS / 2.0))
     cdef vi hidden
     columns.count, tile = 0, first
     while tile <= last:
         across = to_float((lane_numbers() + tile) * <int> TILE_WIDTH) + splat(<float> (TILE_WIDTH - 1) / 2 - face.x)
+        if screen.view.warp:
+            b = blocks_from(screen.view.warp, band, tile)
+            across, down = b.x - splat(face.x), (b.y - splat(face.y)) * splat(face.per_y)
         across = across * splat(face.per_x)
         rise = (
-            vabs(splat(face.per_x) - load(tiles.per_x + tile)) * splat(TILE_WIDTH / 2.0)
-            + vabs(splat(face.per_y) - load(tiles.per_y + tile)) * splat(BAND_ROWS / 2.0)
+            vabs(splat(face.per_x) - load(tiles.per_x + tile)) * b.half_width
+            + vabs(splat(face.per_y) - load(tiles.per_y + tile)) * b.half_height
         )
         rounding = (vabs(splat(face.value)) + vabs(down) + vabs(across) + rise) * splat(1e-6)
         hidden = lt(splat(face.value + 2 * margin) + down + across + rise + rounding, load(tiles.nearness + tile))

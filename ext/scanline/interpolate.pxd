@@ -18,6 +18,7 @@ from scanline.corners cimport (
 from scanline.fragments cimport Batch, Group, Shader, Span
 from scanline.screen cimport PROJECTED
 from scanline.view cimport View
+from scene.warp cimport Spots, Warp, centers_of, spots_at
 
 
 cdef enum:
@@ -93,7 +94,9 @@ cdef inline specialised interpolate_spans(
     cdef Weights at
     cdef vi record, tag
     cdef vf x, y
-    cdef bint scattered = batch.weighted
+    cdef Spots centers
+    cdef const Warp* warp = shader.screen.view.warp
+    cdef bint weighted = batch.weighted, scattered = weighted or warp != NULL
     cdef int i, _g
     for i in range(batch.span_count):
         span = batch.spans[i]
@@ -106,7 +109,8 @@ cdef inline specialised interpolate_spans(
             load_facing_corners(shader, band, &record, &tag, True, attribute, NULL, &corners)
         for _g in range(span.count):
             if scattered:
-                x, y = to_float(lane_numbers() + group.column), splat(group.row)
+                centers = centers_of(warp, group.column, group.row)
+                x, y = centers.x, centers.y
             find_weights(lens, &p, x, y, simple, &at)
             if attribute == NORMALS:
                 group.surface.normal = mixed(&corners, at.b1, at.b2)
@@ -115,7 +119,7 @@ cdef inline specialised interpolate_spans(
                 group.color = mixed(&corners, at.b1, at.b2)
             if not simple:
                 group.x, group.y, group.record = x, y, record
-                group.weight = group.weight if scattered else splat(1)
+                group.weight = group.weight if weighted else splat(1)
                 group.b1, group.b2, group.w, group.tag = at.b1, at.b2, at.w, tag
             x = x + splat(LANES)
             group += 1
@@ -182,6 +186,11 @@ cdef inline void interpolate(
 
     If `simple`, no later stage needs a span's weights or records, so they are not stored.
     """
+    cdef Spots spots
+    cdef int g
+    for g in range(batch.count if shader.screen.view.warp and not batch.spans else 0):
+        spots = spots_at(shader.screen.view.warp, batch.groups[g].column, batch.groups[g].row)
+        batch.groups[g].x, batch.groups[g].y = spots.x, spots.y
     if not shader.projected:
         interpolate_as(shader, band, batch, LIGHT if whole_color else NORMALS, simple, False)
     elif whole_color:

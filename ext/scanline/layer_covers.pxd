@@ -13,12 +13,15 @@ from core.vector cimport (
 from core.workers cimport DONE, OUT_OF_MEMORY, STOPPED, interrupted
 from scanline.band cimport Band, DepthPlane, depth_plane, key_bias, tag_of
 from scanline.blending cimport Stack
-from scanline.fill cimport sample_offset
+from scanline.clipping cimport Polygon, primitive_outline
+from scanline.fill cimport nearness_at, sample_offset, sample_spots
 from scanline.layer_faces cimport Face, Faces, Run, widest_of
 from scanline.mark_depth cimport is_under_marks
 from scanline.scratch cimport LAYER_COVERS, LAYER_PLACES, LAYER_STACKS
 from scanline.screen cimport Screen
 from scanline.ties cimport beats_owners
+from scanline.wedges cimport Fan, find_fan, in_fan
+from scene.warp cimport Spots
 
 
 cdef enum:
@@ -95,8 +98,10 @@ cdef inline int list_places(const Face* face, const Run* runs, int samples, cons
 
 
 cdef inline specialised add_covers(
-    const Screen* screen, const Band* band, const Face* face, const Run* runs, int samples, Slab* owner
+    const Screen* screen, const Band* band, const Face* face, const Run* runs, int samples, const Fan* fan, Slab* owner
 ) noexcept nogil:
+    """`fan` is the face's under a lens, and otherwise NULL."""
+    cdef Spots spots = Spots(x=splat(0), y=splat(0))
     cdef Slab slab = owner[0]
     cdef DepthPlane depth = depth_plane(band.records + face.record)
     cdef vi bias = isplat(key_bias(tag_of(band.records + face.record)))
@@ -121,15 +126,18 @@ cdef inline specialised add_covers(
             across = dx if samples == 1 else dx + splat(sample_offset(screen.sampling.x[s]))
             down = dy if samples == 1 else dy + splat(sample_offset(screen.sampling.y[s]))
             nearness = (splat(depth.value) + splat(depth.per_y) * down) + splat(depth.per_x) * across
-            keys, at = bits(nearness) + bits(nearness) + bias, s * plane + row * stride + vector * LANES
             inside = ile(isplat(run[s].left), x) & ilt(x, isplat(run[s].right))
+            if fan:
+                spots = sample_spots(screen.view.warp, &screen.sampling, samples, vector * LANES, top + row, s)
+                nearness, inside = nearness_at(depth, spots), inside & in_fan(fan, spots)
+            keys, at = bits(nearness) + bits(nearness) + bias, s * plane + row * stride + vector * LANES
             low, opaque, last = keys - margin, iload(opaque_keys + at), iload(last_keys + s * LANES)
             shows = inside & ilt(opaque, low)
             if rarely(any_lane(inside & ule(opaque - low, margin + margin))):
                 shows = beats_owners(screen, band, face.record, face.margin, keys, inside, at)
             if rarely(band.marks != NULL):
                 across, down = across + splat(depth.x), down + splat(depth.y)
-                shows = shows & ~is_under_marks(band, face.record, at, across, down, nearness)
+                shows = shows & ~is_under_marks(band, face.record, at, across, down, spots, nearness)
             disordered, shown = disordered | (shows & ile(last, keys + margin)), shown | (shows & isplat(1 << s))
             istore(last_keys + s * LANES, ichoose(shows, low, last))
         if rarely(any_lane(disordered)):
@@ -147,6 +155,19 @@ cdef inline specialised add_covers(
     owner.cover_count = cover - slab.covers
 
 
+cdef inline void add_warped_covers(
+    const Screen* screen, const Band* band, const Face* face, const Run* runs, Slab* slab
+) noexcept nogil:
+    cdef Polygon polygon
+    cdef Fan fan
+    primitive_outline(screen, band.primitives + face.record, &polygon)
+    find_fan(&polygon, &fan)
+    if screen.sampling.count == 1:
+        add_covers(screen, band, face, runs, 1, &fan, slab)
+    else:
+        add_covers(screen, band, face, runs, screen.sampling.count, &fan, slab)
+
+
 cdef inline int find_covers(const Screen* screen, const Band* band, const Faces* faces, Slab* slab) noexcept nogil:
     cdef const Face* face
     cdef int i
@@ -154,12 +175,14 @@ cdef inline int find_covers(const Screen* screen, const Band* band, const Faces*
         face = faces.faces + faces.order[i].record
         if face.end_row <= slab.first_row or face.first_row >= slab.end_row:
             continue
-        if screen.sampling.count == 1:
-            add_covers(screen, band, face, faces.runs + face.first_run, 1, slab)
+        if screen.view.warp:
+            add_warped_covers(screen, band, face, faces.runs + face.first_run, slab)
+        elif screen.sampling.count == 1:
+            add_covers(screen, band, face, faces.runs + face.first_run, 1, NULL, slab)
         elif screen.sampling.count == 4:
-            add_covers(screen, band, face, faces.runs + face.first_run, 4, slab)
+            add_covers(screen, band, face, faces.runs + face.first_run, 4, NULL, slab)
         else:
-            add_covers(screen, band, face, faces.runs + face.first_run, 8, slab)
+            add_covers(screen, band, face, faces.runs + face.first_run, 8, NULL, slab)
         if i % 1024 == 1023 and interrupted(band.worker):
             return STOPPED
     return DONE

@@ -14,6 +14,7 @@ from scanline.depth_order cimport Ranked, ranked, sort_by_rank
 from scanline.fill cimport Extremes, Spans, extremes_of, key_margin_of, walk_edges
 from scanline.scratch cimport DEPTH_ORDER, LAYER_FACES, LAYER_RUNS
 from scanline.screen cimport BAND_ROWS, MAX_SAMPLES, Screen
+from scanline.warped_fill cimport find_warped_spans
 
 
 cdef struct Run:  # from a column up to another
@@ -73,7 +74,12 @@ cdef inline int list_faces(const Screen* screen, const Band* band, int first_id,
         faces[i].first_row, faces[i].end_row = max(box.top - band.top, 0), min(box.bottom + 1, band.bottom) - band.top
         faces[i].first_run = total
         for s in range(samples):
-            walk_edges(screen, band, &polygon, s, spans + s)
+            if not screen.view.warp:
+                walk_edges(screen, band, &polygon, s, spans + s)
+            elif s == 0:
+                find_warped_spans(screen, band, &polygon, box, spans)
+            else:
+                spans[s] = spans[0]
         for row in range(faces[i].first_row, faces[i].end_row):
             for s in range(samples):
                 is_there = spans[s].left[row] < spans[s].right[row]

@@ -19,6 +19,7 @@ from scene.material cimport (
     DIFFUSE_MAP, MAP_KINDS, METALLIC_MAP, NORMAL_MAP, OCCLUSION_MAP, OPACITY_MAP, ROUGHNESS_MAP, SHININESS_MAP,
     TRANSMISSION_MAP, MapKind, Material, Texture,
 )
+from scene.warp cimport Steps, Warp, per_pixel, steps_at
 from shading.probes cimport Footprint, Probes, place_probes
 from shading.surface cimport Barycentrics, Surface, apply_map, apply_normal_map, faded, footprint
 from shading.tangents cimport FaceTangents, Tangents, find_face_tangents, tangents_at
@@ -90,6 +91,21 @@ cdef inline Barycentrics barycentrics(const Planes* p, vi tag, vf b1, vf b2, vf 
     at.b1, at.db1_dx, at.db1_dy = b1, (p.u.y - b1 * q_x) * w, (p.u.z - b1 * q_y) * w
     at.b2, at.db2_dx, at.db2_dy = b2, (p.v.y - b2 * q_x) * w, (p.v.z - b2 * q_y) * w
     return at
+
+
+cdef inline void through_warp(const Warp* warp, int x, int y, Barycentrics* at) noexcept nogil:
+    """Make the weights' changes those across the real pixels from (x, y) on, which sets the level of detail."""
+    cdef Steps steps = steps_at(warp, x, y)
+    per_pixel(&steps, &at.db1_dx, &at.db1_dy)
+    per_pixel(&steps, &at.db2_dx, &at.db2_dy)
+
+
+cdef inline specialised find_barycentrics(
+    const Shader* shader, const Planes* p, const Group* group, Barycentrics* at
+) noexcept nogil:
+    at[0] = barycentrics(p, group.tag, group.b1, group.b2, group.w)
+    if shader.screen.view.warp:
+        through_warp(shader.screen.view.warp, group.column, group.row, at)
 
 
 cdef inline void load_tangents(
@@ -199,7 +215,8 @@ cdef inline void use_uv_set(const Shader* shader, const Band* band, int uv_set, 
                 rows[i] = corner_uv_in(instance_at(shader, band, group, i).geometry, uv_set, face, k)
         uvs[k] = gather_rows(rows)
     load_planes(band.records, &group.record, False, &p)
-    cdef Barycentrics weights = barycentrics(&p, group.tag, group.b1, group.b2, group.w)
+    cdef Barycentrics weights
+    find_barycentrics(shader, &p, group, &weights)
     request.at = in_lanes(request.lanes, footprint(uvs, &weights))
 
 
@@ -262,7 +279,7 @@ cdef inline void request_spans(const Shader* shader, const Band* band, const Bat
             uvs[k] = spread(corner_uv(instance.geometry, face, k))
         for _g in range(batch.spans[i].count):
             request = next_request(shader, band, material, group, isplat(-1), queue)
-            at = barycentrics(&p, group.tag, group.b1, group.b2, group.w)
+            find_barycentrics(shader, &p, group, &at)
             request.at = footprint(uvs, &at)
             group += 1
 
@@ -289,7 +306,8 @@ cdef inline void request_group(const Shader* shader, const Band* band, Group* gr
     for k in range(3):
         uvs[k] = gather_rows(rows[k])
     load_planes(band.records, &group.record, False, &p)
-    cdef Barycentrics weights = barycentrics(&p, group.tag, group.b1, group.b2, group.w)
+    cdef Barycentrics weights
+    find_barycentrics(shader, &p, group, &weights)
     cdef Footprint at = footprint(uvs, &weights)
     if not mixed:
         next_request(shader, band, mapped[0], group, isplat(-1), queue).at = at

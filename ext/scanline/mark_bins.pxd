@@ -9,8 +9,9 @@ from libc.string cimport memset
 from core.memory cimport reserve
 from core.workers cimport DONE, OUT_OF_MEMORY
 from scanline.marks cimport Marks, MarkSet, Placed, place_mark, set_holding
-from scanline.screen cimport BAND_BITS
+from scanline.screen cimport BAND_BITS, Box, Sampling
 from scanline.view cimport View
+from scanline.warped_marks cimport mark_box
 
 
 cdef enum:
@@ -45,15 +46,22 @@ cdef inline void find_bands(const View* view, const Placed* p, uint16_t* bands) 
         bands[0], bands[1] = max(top, 0) >> BAND_BITS, (min(bottom, view.height - 1) >> BAND_BITS) + 1
 
 
-cdef inline int bin_marks(View view, const Marks* marks, int chunk) noexcept nogil:
+cdef inline int bin_marks(View view, const Sampling* sampling, const Marks* marks, int chunk) noexcept nogil:
     cdef int i, band, total = 0, first = chunk * CHUNK_MARKS, count = min(<int> CHUNK_MARKS, marks.count - first)
     cdef const MarkSet* set = set_holding(marks, first)
     cdef uint16_t bands[CHUNK_MARKS][2]
     cdef Placed placed
+    cdef Box box
     for i in range(count):
         set += first + i == set.end
         bands[i][0] = bands[i][1] = 0
-        if place_mark(&view, set, first + i - set.first, &placed):
+        if not place_mark(&view, set, first + i - set.first, &placed):
+            continue
+        if view.warp:
+            box = mark_box(view.warp, sampling, set, &placed)
+            if box.left <= box.right and box.top <= box.bottom:
+                bands[i][0], bands[i][1] = box.top >> BAND_BITS, (box.bottom >> BAND_BITS) + 1
+        else:
             find_bands(&view, &placed, bands[i])
         total += bands[i][1] - bands[i][0]
 

@@ -10,6 +10,7 @@ from core.vector cimport (
 )
 from scanline.band cimport Band, Record
 from scanline.marks cimport MarkBand, MarkRecord
+from scene.warp cimport Spots
 
 
 cdef enum:
@@ -51,6 +52,15 @@ cdef inline Spine spine_at(const Shapes* shapes, vf way) noexcept nogil:
     return Spine(x=shapes.start.x + way * shapes.step.x, y=shapes.start.y + way * shapes.step.y)
 
 
+cdef inline Quad spines_of(const MarkBand* layer, const int32_t* ids) noexcept nogil:
+    return gather(<const float*> layer.spines, ids, 4)
+
+
+cdef inline Spine ideal_spine_at(Quad spines, vf way) noexcept nogil:
+    """Under a lens, faces' planes are in the ideal picture."""
+    return Spine(x=spines.x + way * spines.z, y=spines.y + way * spines.w)
+
+
 cdef inline vi is_nearer(Quad plane, vf origin_y, Spine spine, vf nearness) noexcept nogil:
     """Whether a Record's plane of nearness is, by more than a move of ⅛ pixel would explain."""
     cdef vf there = (plane.x + plane.z * (spine.y - origin_y)) + plane.y * (spine.x - plane.w)
@@ -64,15 +74,20 @@ cdef inline vi has_nearer_plane(const Band* band, Py_ssize_t at, Spine spine, vf
     return is_nearer(planes, gather(<const float*> &band.records.u, band.ids + at, stride).w, spine, nearness)
 
 
-cdef inline vi is_under_marks(const Band* band, int record, Py_ssize_t at, vf x, vf y, vf nearness) noexcept nogil:
-    """Of a translucent face, which has this nearness at the samples from `at` on."""
+cdef inline vi is_under_marks(
+    const Band* band, int record, Py_ssize_t at, vf x, vf y, Spots spots, vf nearness
+) noexcept nogil:
+    """Of a translucent face, which has this nearness at the samples from `at` on. `spots` are theirs under a lens."""
     cdef vi marked = ~ieq(iload(band.marks.ids + at), isplat(0)), keys = iload(band.marks.keys + at)
     if not any_lane(marked):
         return marked
     cdef vi on_top = ile(isplat(0), keys)
     cdef vf own = from_bits(ichoose(on_top, keys, keys - <int> BENEATH))
     cdef Shapes shapes = shapes_of(band.marks, band.marks.ids + at)
-    cdef Spine spine = spine_at(&shapes, way_along(&shapes, x, y))
+    cdef vf way = way_along(&shapes, x, y)
+    cdef Spine spine = spine_at(&shapes, way)
+    if band.marks.spines:
+        spine, x, y = ideal_spine_at(spines_of(band.marks, band.marks.ids + at), way), spots.x, spots.y
     spine.x, spine.y = choose(is_ball(&shapes), x, spine.x), choose(is_ball(&shapes), y, spine.y)
     cdef const Record* face = band.records + record
     cdef vi nearer = is_nearer(spread(<const float*> &face.nearness), spread(<const float*> &face.u).w, spine, own)

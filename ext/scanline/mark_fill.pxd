@@ -9,24 +9,26 @@ from libc.stdint cimport int32_t, int64_t
 from core.memory cimport reserve
 from core.points cimport greater, lesser
 from core.vector cimport (
-    LANES, any_lane, bits, groups_in, ichoose, ieq, ile, iload, ilt, isplat, istore, lane_numbers, le, lt, make4,
-    prefetch, specialised, splat, splat4, to_float, vf, vi, vmax,
+    LANES, Quad, any_lane, bits, f4, groups_in, ichoose, ieq, ile, iload, ilt, isplat, istore, lane_numbers, le, lt,
+    make4, prefetch, specialised, splat, splat4, spread, to_float, vf, vi, vmax,
 )
 from core.workers cimport DONE, OUT_OF_MEMORY, STOPPED, interrupted
 from scanline.balls cimport BallHit, meet_ball
 from scanline.band cimport EMPTY, Band, clear_samples
-from scanline.fill cimport sample_offset
+from scanline.fill cimport sample_offset, sample_spots
 from scanline.interpolate cimport Lens, lens_of
 from scanline.mark_bins cimport Bin, mark_bin
-from scanline.mark_depth cimport BENEATH, Shapes, Spine, has_nearer_plane, shape_of, spine_at, way_along
+from scanline.mark_depth cimport BENEATH, Shapes, Spine, has_nearer_plane, ideal_spine_at, shape_of, spine_at, way_along
 from scanline.marks cimport (
-    BALL, DISC, STROKE, End, MarkBand, MarkKind, MarkRecord, Marks, MarkSet, Place, Placed, place_point, place_stroke,
-    set_holding, vertex_at,
+    BALL, DISC, STROKE, End, MarkBand, MarkKind, MarkRecord, MarkSet, Marks, Place, Placed, place_mark, place_point,
+    place_stroke, set_holding, vertex_at,
 )
-from scanline.scratch cimport MARK_PLACES, MARK_RECORDS, MARK_SAMPLES
-from scanline.screen cimport BAND_ROWS, GUARD, MAX_SAMPLES, SUBPIXEL, Sampling, Screen
+from scanline.scratch cimport MARK_PLACES, MARK_RECORDS, MARK_SAMPLES, MARK_SPINES
+from scanline.screen cimport BAND_ROWS, GUARD, MAX_SAMPLES, SUBPIXEL, Box, Sampling, Screen
 from scanline.ties cimport nearness_of_keys
 from scanline.view cimport View, nearness
+from scanline.warped_marks cimport Curve, Piece, ball_box, next_piece, open_curve
+from scene.warp cimport BLIND, Spots, distance_out
 
 
 cdef enum:
@@ -36,6 +38,11 @@ cdef enum:
     FAR_INSIDE = 1 << 30  # an edge function is cut off here, which no step within a vector can outweigh
 
 
+cdef struct Bend:  # under a lens: the piece in hand, in the real picture and in the ideal one
+    Shapes shape
+    Quad spine
+
+
 cdef struct Nib:  # what a set's marks write with
     const Band* band
     int32_t* keys
@@ -43,6 +50,7 @@ cdef struct Nib:  # what a set's marks write with
     Py_ssize_t stride, plane
     int width, top, bottom
     bint meets_faces
+    const Bend* bend  # or NULL
     vf lift_factor, lift  # to nearness
     vi bias, id
     vi won  # not 0 once the mark in hand has taken a sample
@@ -52,7 +60,7 @@ cdef inline Nib nib_for(const View* view, const Band* band, const MarkBand* laye
     """A mark is lifted by a share of a pixel, to clear the next face of a curved surface. A point clears its lines."""
     cdef Nib nib
     nib.band, nib.keys, nib.ids, nib.stride, nib.plane = band, layer.keys, layer.ids, band.stride, band.plane
-    nib.width, nib.top, nib.bottom = view.width, band.top, band.bottom
+    nib.width, nib.top, nib.bottom, nib.bend = view.width, band.top, band.bottom, NULL
     nib.meets_faces, nib.bias = band.left < band.right and not set.on_top, isplat(0 if set.on_top else BENEATH)
     cdef double pixel = 0 if view.exact_depth or set.kind == BALL else min(view.pixel_size, 1.0 / 256)
     cdef double lift = (pixel + 2e-6) * (0.5 if set.kind == STROKE else 0.75)
@@ -72,6 +80,8 @@ cdef inline specialised take_samples(Nib* nib, Py_ssize_t at, vi covered, vf own
         behind = wins & ~ieq(iload(nib.band.ids + at), isplat(0))
         behind = behind & lt(own, nearness_of_keys(iload(nib.band.keys + at)))
         if any_lane(behind):
+            if nib.bend:
+                spine = ideal_spine_at(nib.bend.spine, way_along(&nib.bend.shape, spine.x, spine.y))
             wins = wins & ~(behind & has_nearer_plane(nib.band, at, spine, own))
     istore(nib.keys + at, ichoose(wins, keys, old))
     istore(nib.ids + at, ichoose(wins, nib.id, iload(nib.ids + at)))
@@ -179,12 +189,21 @@ cdef inline specialised fill_rectangle(
             x += LANES
 
 
+cdef inline specialised take_ball(
+    Nib* nib, const View* view, const Lens* lens, const Shapes* shape, Py_ssize_t at, vi lanes, Spine sample
+) noexcept nogil:
+    cdef BallHit hit = meet_ball(lens, shape, sample.x, sample.y)
+    take_samples(
+        nib, at, hit.met & le(splat(view.near), hit.depth) & lanes,
+        lifted(nib, splat(1) / hit.depth - lens.back if view.perspective else lens.back - hit.depth), sample,
+    )
+
+
 cdef inline specialised fill_ball(
     Nib* nib, const Sampling* sampling, const View* view, const Placed* p, const MarkRecord* record
 ) noexcept nogil:
     cdef Lens lens = lens_of(view, False)
     cdef Shapes shape = shape_of(record)
-    cdef BallHit hit
     cdef Spine sample
     cdef int s, x, y, right, bottom
     for s in range(sampling.count):
@@ -195,14 +214,21 @@ cdef inline specialised fill_ball(
             while x < right:
                 sample.x = to_float(lane_numbers() + x) + splat(sample_offset(sampling.x[s]))
                 sample.y = splat(<float> y + sample_offset(sampling.y[s]))
-                hit = meet_ball(&lens, &shape, sample.x, sample.y)
-                take_samples(
-                    nib, s * nib.plane + (y - nib.top) * nib.stride + x,
-                    hit.met & le(splat(view.near), hit.depth) & ilt(lane_numbers(), isplat(right - x)),
-                    lifted(nib, splat(1) / hit.depth - lens.back if view.perspective else lens.back - hit.depth),
-                    sample,
+                take_ball(
+                    nib, view, &lens, &shape, s * nib.plane + (y - nib.top) * nib.stride + x,
+                    ilt(lane_numbers(), isplat(right - x)), sample,
                 )
                 x += LANES
+
+
+cdef inline void set_start(const View* view, const MarkSet* set, End start, bint ball, MarkRecord* record) noexcept nogil:
+    """All of a point's shape, and the start of a stroke's."""
+    record.start = make4(centered(start.x_fixed), centered(start.y_fixed), nearness(view, start.z), 0)
+    record.step = splat4(0)
+    cdef double radius
+    if ball:
+        radius = set.radius / view.unit
+        record.step = make4(min((start.z if view.perspective else 1) / radius, 1e15), start.z, radius, -1)
 
 
 cdef inline specialised fill_mark(
@@ -211,12 +237,9 @@ cdef inline specialised fill_mark(
 ) noexcept nogil:
     """Also sets the record's shape."""
     cdef float near_start = nearness(view, p.start.z), near_end
-    cdef double dx, dy, radius
-    record.start = make4(centered(p.start.x_fixed), centered(p.start.y_fixed), near_start, 0)
-    record.step = splat4(0)
+    cdef double dx, dy
+    set_start(view, set, p.start, kind == BALL, record)
     if kind == BALL:
-        radius = set.radius / view.unit
-        record.step = make4(min((p.start.z if view.perspective else 1) / radius, 1e15), p.start.z, radius, -1)
         fill_ball(nib, sampling, view, p, record)
         return
     fill_disc(nib, sampling, p.start, near_start, set.radius_fixed)
@@ -254,6 +277,84 @@ cdef inline specialised fill_run(
     layer.record_count, layer.left, layer.right = count, max(left, 0), min(right, view.width + <int> LANES)
 
 
+cdef inline MarkRecord* open_record(Nib* nib, const MarkSet* set, int index, MarkBand* layer) noexcept nogil:
+    """Under a lens, where a mark may take many. NULL if there is no memory."""
+    cdef size_t count = layer.record_count + 1
+    layer.records = <MarkRecord*> reserve(nib.band.scratch.buffers + MARK_RECORDS, count * sizeof(MarkRecord))
+    layer.spines = <f4*> reserve(nib.band.scratch.buffers + MARK_SPINES, count * sizeof(f4))
+    if not (layer.records and layer.spines):
+        return NULL
+    cdef MarkRecord* record = layer.records + layer.record_count
+    nib.id, nib.won, record.set, record.index = isplat(layer.record_count), isplat(0), set, index
+    layer.spines[0] = layer.spines[layer.record_count] = splat4(0)
+    return record
+
+
+cdef inline void fill_warped_ball(const Screen* screen, Nib nib, const Placed* p, MarkBand* layer) noexcept nogil:
+    cdef MarkRecord* record = layer.records + layer.record_count
+    set_start(&screen.view, record.set, p.start, True, record)
+    cdef Box box = ball_box(screen.view.warp, &screen.sampling, p)
+    cdef Lens lens = lens_of(&screen.view, False)
+    cdef Shapes shape = shape_of(record)
+    cdef Spots spots
+    cdef int s, x, y, g
+    for s in range(screen.sampling.count):
+        for y in range(max(box.top, nib.top), min(box.bottom + 1, nib.bottom)):
+            for g in range(groups_in(box.right + 1 - box.left)):
+                x = box.left + g * LANES
+                spots = sample_spots(screen.view.warp, &screen.sampling, screen.sampling.count, x, y, s)
+                take_ball(
+                    &nib, &screen.view, &lens, &shape, s * nib.plane + (y - nib.top) * nib.stride + x,
+                    ilt(lane_numbers(), isplat(box.right + 1 - x)) & lt(distance_out(spots), splat(BLIND // 2)),
+                    Spine(x=spots.x, y=spots.y),
+                )
+    layer.record_count += any_lane(nib.won)
+    layer.left, layer.right = min(layer.left, box.left), max(layer.right, box.right + 1)
+
+
+cdef inline void fill_piece(const Screen* screen, Nib nib, const Piece* piece, MarkBand* layer) noexcept nogil:
+    cdef const Placed* p = &piece.placed
+    cdef MarkRecord* record = layer.records + layer.record_count
+    cdef double dx = <double> (p.end.x_fixed - p.start.x_fixed) / 256, dy = <double> (p.end.y_fixed - p.start.y_fixed) / 256
+    set_start(&screen.view, record.set, p.start, False, record)
+    if dx or dy:
+        record.step = make4(dx, dy, 0, 1 / (dx * dx + dy * dy))
+    layer.spines[layer.record_count] = piece.spine
+    cdef Bend bend
+    bend.shape, bend.spine = shape_of(record), spread(<const float*> &piece.spine)
+    nib.bend = &bend
+    fill_mark(&nib, &screen.sampling, &screen.view, STROKE if record.set.kind == STROKE else DISC, record.set, p, record)
+    layer.record_count += any_lane(nib.won)
+    cdef int left = (min(p.start.x_fixed, p.end.x_fixed) - p.reach_x) >> 8
+    cdef int right = ((max(p.start.x_fixed, p.end.x_fixed) + p.reach_x) >> 8) + 1
+    layer.left, layer.right = min(layer.left, max(left, 0)), max(layer.right, min(right, nib.width + <int> LANES))
+
+
+cdef inline bint fill_warped_run(
+    const Screen* screen, const Band* band, const MarkSet* set, Bin run, MarkBand* layer
+) noexcept nogil:
+    """False if there is no memory."""
+    cdef Nib nib = nib_for(&screen.view, band, layer, set)
+    cdef Placed p
+    cdef Curve curve
+    cdef Piece piece
+    cdef int i, index
+    for i in range(run.count):
+        index = run.numbers[i] - set.first
+        if not place_mark(&screen.view, set, index, &p):
+            continue
+        if set.kind == BALL:
+            if not open_record(&nib, set, index, layer):
+                return False
+            fill_warped_ball(screen, nib, &p, layer)
+        elif open_curve(screen.view.warp, &p, &curve):
+            while next_piece(&curve, band.top, band.bottom, &piece):
+                if not open_record(&nib, set, index, layer):
+                    return False
+                fill_piece(screen, nib, &piece, layer)
+    return True
+
+
 cdef inline void fill_some(
     const Screen* screen, const Band* band, const MarkSet* set, Bin run, int listed, MarkBand* layer
 ) noexcept nogil:
@@ -281,7 +382,10 @@ cdef inline int fill_bin(const Screen* screen, const Band* band, Bin bin, MarkBa
         while listed < bin.count and bin.numbers[listed] < set.end:
             listed += 1
         run = Bin(numbers=bin.numbers, count=min(listed, <int> BETWEEN_POLLS))
-        fill_some(screen, band, set, run, listed, layer)
+        if not screen.view.warp:
+            fill_some(screen, band, set, run, listed, layer)
+        elif not fill_warped_run(screen, band, set, run, layer):
+            return OUT_OF_MEMORY
         bin.numbers, bin.count, listed = bin.numbers + run.count, bin.count - run.count, listed - run.count
         if interrupted(band.worker):
             return STOPPED
@@ -313,15 +417,16 @@ cdef inline int fill_marks(
     layer.places = <Place*> reserve(band.scratch.buffers + MARK_PLACES, (band.plane // LANES + 1) * sizeof(Place))
     if not (layer.keys and layer.records and layer.places):
         return OUT_OF_MEMORY
-    layer.ids = layer.keys + size
+    layer.ids, layer.spines = layer.keys + size, NULL
     if band.scratch.clean_mark_samples != size:
         clear_samples(layer.keys, layer.ids, size // LANES)
     band.scratch.clean_mark_samples = 0
     layer.records.start = layer.records.step = splat4(0)
-    cdef int chunk
+    cdef int chunk, status
     for chunk in range(marks.chunk_count):
-        if fill_bin(screen, band, mark_bin(marks, chunk, band.top // BAND_ROWS), layer) != DONE:
-            return STOPPED
+        status = fill_bin(screen, band, mark_bin(marks, chunk, band.top // BAND_ROWS), layer)
+        if status != DONE:
+            return status
     list_places(screen, band, layer)
     return DONE
 

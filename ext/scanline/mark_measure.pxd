@@ -13,6 +13,7 @@ from scanline.mark_shade cimport mark_normal, way_in_space
 from scanline.marks cimport BALL, STROKE, MarkRecord, MarkSet, Place, Placed, place_stroke, point_along
 from scanline.measure cimport Measures
 from scanline.view cimport View, to_clip
+from scene.warp cimport Spots, centers_of
 
 
 cdef inline void store_point(float* out, Point p) noexcept nogil:
@@ -39,12 +40,16 @@ cdef inline void measure_mark(
     cdef Placed placed
     if set.kind == STROKE and place_stroke(view, set, record.index, &placed):  # a record's shares are only float32
         share = min(lane(way_in_space(lens, &shape, splat(x), splat(y)), 0), 1) if lane(shape.step.w, 0) else 1
+        if view.warp:  # and it is only a piece
+            placed.start.share, placed.end.share = record.start_share, record.end_share
         share = placed.start.share + share * (placed.end.share - placed.start.share)
     cdef Point position = point_along(set, record.index, share), normal = mark_normal(set, record.index)
     cdef Point to_eye = punit(psub(view.eye, position)) if view.perspective else view.to_eye
+    cdef Spots centers
     cdef BallHit hit
     if set.kind == BALL:
-        hit = meet_ball(lens, &shape, splat(x), splat(y))
+        centers = centers_of(view.warp, x, y)
+        hit = meet_ball(lens, &shape, centers.x, centers.y)
         normal = punit(point_in_lane(&hit.normal, 0))
         position = padd(position, pscale(normal, set.radius))
     elif pdot(normal, normal) == 0:

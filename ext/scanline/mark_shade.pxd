@@ -8,9 +8,9 @@ from libc.stdint cimport int32_t
 from core.memory cimport reserve
 from core.points cimport Point, pdot, point, punit
 from core.vector cimport (
-    LANES, V3, all_lanes, any_lane, choose, choose3, dot, f4, gather, groups_in, ieq, iload, imin, isplat,
-    keep, lane, lane_numbers, length, load4, lt, make4, plus, scaled, set_lane3, splat, splat3, splat4,
-    times, to_float, unit, vf, vi, xyz,
+    LANES, V3, Quad, all_lanes, any_lane, choose, choose3, dot, f4, gather, groups_in, ieq, iload, imin, isplat, keep,
+    lane, lane_numbers, length, load4, lt, make4, plus, scaled, set_lane3, splat, splat3, splat4, times, to_float, unit,
+    vf, vi, xyz,
 )
 from film.resolve cimport Pixels
 from raster._native.modes cimport UNLIT_SHADING, WIREFRAME_SHADING
@@ -18,12 +18,13 @@ from scanline.balls cimport BallHit, meet_ball
 from scanline.band cimport Band
 from scanline.fragments cimport Shader, lane_of
 from scanline.interpolate cimport Lens, find_position, lens_of
-from scanline.mark_depth cimport Shapes, is_ball, shapes_of, way_along
+from scanline.mark_depth cimport Shapes, is_ball, shapes_of, spines_of, way_along
 from scanline.marks cimport BY_SET, BY_VERTEX, STROKE, Ink, MarkBand, MarkRecord, MarkSet, vertex_at
 from scanline.samples cimport add_fragments
 from scanline.scratch cimport MARK_INKS
 from scanline.surroundings cimport lights_all
 from scene.color_map cimport mapped_colors
+from scene.warp cimport Spots, centers_of
 from shading.lights cimport incident
 from shading.reflection cimport LightSums, Reflectance, Reflected, add_light, no_light, reflectance_of, reflected
 from shading.sky_light cimport irradiance
@@ -83,6 +84,7 @@ cdef inline void light_discs(const Shader* shader, const MarkBand* layer) noexce
     cdef const MarkRecord* record
     cdef Shapes shapes
     cdef V3 normal = lens.to_eye, color
+    cdef Quad at
     cdef vi ids
     cdef vf w
     cdef int g, i
@@ -93,9 +95,9 @@ cdef inline void light_discs(const Shader* shader, const MarkBand* layer) noexce
             set_lane3(&normal, i, mark_normal(record.set, record.index))
         shapes, color = shapes_of(layer, <const int32_t*> &ids), ink_colors(&layer.inks.color, <const int32_t*> &ids)
         w = splat(1) / (shapes.start.z + lens.back) if lens.perspective else shapes.start.z
+        at = spines_of(layer, <const int32_t*> &ids) if layer.spines else shapes.start
         color = choose3(
-            lt(splat(0), dot(normal, normal)),
-            lit_color(shader, layer, &lens, shapes.start.x, shapes.start.y, w, normal, color), color,
+            lt(splat(0), dot(normal, normal)), lit_color(shader, layer, &lens, at.x, at.y, w, normal, color), color
         )
         for i in range(LANES):
             layer.inks[lane_of(&ids, i)].color = make4(lane(color.x, i), lane(color.y, i), lane(color.z, i), 0)
@@ -144,8 +146,9 @@ cdef inline V3 through_color_maps(const MarkBand* layer, const int32_t* ids, V3 
 
 
 cdef inline V3 varying_light(
-    const Shader* shader, const MarkBand* layer, const int32_t* ids, V3 color, vf x, vf y
+    const Shader* shader, const MarkBand* layer, const int32_t* ids, V3 color, int column, int row
 ) noexcept nogil:
+    cdef vf x = to_float(lane_numbers() + column), y = splat(row)
     cdef Lens lens = lens_of(&shader.screen.view, shader.projected)
     cdef Shapes shapes = shapes_of(layer, ids)
     cdef vi balls = is_ball(&shapes)
@@ -155,16 +158,17 @@ cdef inline V3 varying_light(
         color = through_color_maps(layer, ids, color)
     if not (any_lane(balls) and lights_marks(shader)):
         return color
-    cdef BallHit hit = meet_ball(&lens, &shapes, x, y)
+    cdef Spots at = centers_of(shader.screen.view.warp, column, row)
+    cdef BallHit hit = meet_ball(&lens, &shapes, at.x, at.y)
     cdef vf w = hit.depth if lens.perspective else lens.back - hit.depth
-    return choose3(balls, lit_color(shader, layer, &lens, x, y, w, unit(hit.normal), color), color)
+    return choose3(balls, lit_color(shader, layer, &lens, at.x, at.y, w, unit(hit.normal), color), color)
 
 
 cdef inline V3 mark_light(const Shader* shader, const MarkBand* layer, Py_ssize_t at, int x, int y) noexcept nogil:
     """At the samples from `at` on, which belong to the pixels from (x, y) on. It is 0 where there is no mark."""
     cdef V3 color = ink_colors(&layer.inks.color, layer.ids + at)
     if layer.marks.graded or layer.marks.has_balls:
-        return varying_light(shader, layer, layer.ids + at, color, to_float(lane_numbers() + x), splat(y))
+        return varying_light(shader, layer, layer.ids + at, color, x, y)
     return color
 
 

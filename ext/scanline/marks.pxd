@@ -86,6 +86,7 @@ cdef struct MarkBand:
     int32_t* keys  # laid out as the Band's
     int32_t* ids  # indices into `records` and `inks`, and 0 for none
     MarkRecord* records
+    f4* spines  # under a lens, those of the records as Pieces (warped_marks.pxd); else NULL
     Ink* inks
     int record_count
     int left, right  # columns that marks may have touched

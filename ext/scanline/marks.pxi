@@ -2,7 +2,6 @@ from raster._native.materials cimport MaterialData
 from raster._native.poses cimport Pose
 from scanline.mark_bins cimport CHUNK_MARKS, bin_marks
 from scanline.marks cimport BALL, BY_MARK, BY_SET, BY_VERTEX, DISC, STROKE, Marks, MarkSet
-from scanline.view cimport View
 from scene.color_map cimport COLOR_STEPS
 from scene.pose cimport find_normal_matrix, is_identity, mean_scale
 
@@ -72,12 +71,13 @@ cdef class MarksData:
 
 
 cdef struct MarkBinning:
-    const View* view
+    const Screen* screen
     const Marks* marks
 
 
 cdef int bin_mark_chunk(void* context, int phase, int chunk, Worker* worker) noexcept nogil:
-    return bin_marks((<const MarkBinning*> context).view[0], (<const MarkBinning*> context).marks, chunk)
+    cdef const MarkBinning* job = <const MarkBinning*> context
+    return bin_marks(job.screen.view, &job.screen.sampling, job.marks, chunk)
 
 
 cdef int bin_all_marks(MarksData data, Binned binned, Marks* marks) except -1:
@@ -86,5 +86,5 @@ cdef int bin_all_marks(MarksData data, Binned binned, Marks* marks) except -1:
     marks[0] = data.marks
     marks.band_count, marks.chunk_count = binned.bins.band_count, (marks.count + CHUNK_MARKS - 1) // CHUNK_MARKS
     marks.chunks = <Buffer*> claim_zeroed(&visible.workspace.mark_chunks, marks.chunk_count * sizeof(Buffer))
-    cdef MarkBinning job = MarkBinning(view=&visible.screen.view, marks=marks)
+    cdef MarkBinning job = MarkBinning(screen=&visible.screen, marks=marks)
     return run_tasks(bin_mark_chunk, &job, (marks.chunk_count,), visible.threads)

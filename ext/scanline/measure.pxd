@@ -20,8 +20,10 @@ from scanline.screen cimport (
 )
 from scanline.vertex cimport screen_corners
 from scanline.view cimport Clip, to_clip
+from scene.distortion cimport Flat, flat
 from scene.geometry cimport Geometry, given_corner
 from scene.instance cimport Instance, corner_normal, corner_of, corner_uv
+from scene.warp cimport Warp, spot_at
 
 
 cdef enum:
@@ -62,6 +64,8 @@ cdef struct Tile:
     Py_ssize_t first, width  # its place in a buffer
     double columns[TILE_COLUMNS]  # of the pixels' centres
     double rows[BAND_ROWS]
+    const Warp* warp  # or NULL
+    int left, top
     Pixel pixels[TILE_PIXELS + 1]
     const Face* pixel_faces[TILE_PIXELS + 1]
     double weights[3][TILE_PIXELS + 2]
@@ -89,6 +93,7 @@ cdef inline void list_pixels(const Band* band, int left, int right, Tile* tile) 
     for x in range(right - left):
         tile.columns[x] = left + x + 0.5
     tile.pixel_count, tile.first = count, band.top * tile.width + left
+    tile.left, tile.top = left, band.top
 
 
 cdef inline Edges edges_of(const Point* corners) noexcept nogil:
@@ -141,6 +146,14 @@ cdef inline Py_ssize_t place_of(const Tile* tile, int pixel) noexcept nogil:
     return tile.first + tile.pixels[pixel].y * tile.width + tile.pixels[pixel].x
 
 
+cdef inline Flat center_of(const Tile* tile, int i) noexcept nogil:
+    """Of a pixel, in the picture that faces are projected into."""
+    if not tile.warp:
+        return flat(tile.columns[tile.pixels[i].x], tile.rows[tile.pixels[i].y])
+    cdef Flat spot = spot_at(tile.warp, tile.left + tile.pixels[i].x, tile.top + tile.pixels[i].y)
+    return flat(spot.x + 0.5, spot.y + 0.5)
+
+
 cdef inline void weights_around(const d2* x, const d2* y, d2* weights) noexcept nogil:
     """The weights of three homogeneous corners, given relative to the pixel."""
     cdef d2 a = x[1] * y[2] - x[2] * y[1], b = x[2] * y[0] - x[0] * y[2], c = x[0] * y[1] - x[1] * y[0]
@@ -152,8 +165,8 @@ cdef inline void relative_corners(const Tile* tile, int i, int j, d2* x, d2* y) 
     """For two pixels."""
     cdef const Clip* a = &tile.pixel_faces[i].clip[0]
     cdef const Clip* b = &tile.pixel_faces[j].clip[0]
-    cdef d2 w, column = pair(tile.columns[tile.pixels[i].x], tile.columns[tile.pixels[j].x])
-    cdef d2 row = pair(tile.rows[tile.pixels[i].y], tile.rows[tile.pixels[j].y])
+    cdef Flat first = center_of(tile, i), second = center_of(tile, j)
+    cdef d2 w, column = pair(first.x, second.x), row = pair(first.y, second.y)
     cdef int k
     for k in range(3):
         w = pair(a[k].w, b[k].w)
@@ -179,8 +192,8 @@ cdef inline void keep_on_face(const Screen* screen, Tile* tile, int i) noexcept 
     for k in range(3):
         corner = corners[given_corner(geometry, face_of(face.primitive.tag), k)]
         if not corner.words[OUTCODE]:
-            dx = (<double> corner.words[X_FIXED] / SUBPIXEL - tile.columns[tile.pixels[i].x]) * face.clip[k].w
-            dy = (<double> corner.words[Y_FIXED] / SUBPIXEL - tile.rows[tile.pixels[i].y]) * face.clip[k].w
+            dx = (<double> corner.words[X_FIXED] / SUBPIXEL - center_of(tile, i).x) * face.clip[k].w
+            dy = (<double> corner.words[Y_FIXED] / SUBPIXEL - center_of(tile, i).y) * face.clip[k].w
             x[k], y[k] = pair(dx, dx), pair(dy, dy)
     weights_around(x, y, weights)
     b = point(lane2(weights[0], 0), lane2(weights[1], 0), lane2(weights[2], 0))
@@ -267,7 +280,7 @@ cdef inline int measure_band(const Screen* screen, const Band* band, Measures* o
     cdef void* numbers = reserve(band.scratch.buffers + FACE_NUMBERS, band.record_count * sizeof(int32_t))
     if not (tile and numbers):
         return OUT_OF_MEMORY
-    tile.face_numbers, tile.width = <int32_t*> numbers, width
+    tile.face_numbers, tile.width, tile.warp = <int32_t*> numbers, width, screen.view.warp
     cdef int left = band.left
     while left < band.right:
         list_pixels(band, left, min(left + <int> TILE_COLUMNS, band.right), tile)

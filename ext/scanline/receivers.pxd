@@ -13,7 +13,7 @@ from raster._native.modes cimport FLAT_SHADING, PHONG_SHADING, Shading
 from scanline.band cimport Band
 from scanline.blockers cimport ShadowRay, casts_shadows, corner_weights, is_blocked
 from scanline.caster_grid cimport PACKETS
-from scanline.fill cimport sample_offset
+from scanline.fill cimport sample_offset, sample_spots
 from scanline.fragments cimport Batch, Group, Shader, Span, instance_at, lane_of
 from scanline.interpolate cimport Lens, Planes, Weights, find_weights, lens_of, load_planes
 from scanline.screen cimport BACK, FLIPPED, MAX_SAMPLES, Sampling, face_of
@@ -23,6 +23,7 @@ from scanline.sightlines cimport (
 )
 from scene.instance cimport Instance, area_vector, corner_normal, corner_of, material_of
 from scene.material cimport NORMAL_MAP
+from scene.warp cimport Spots, Warp
 from shading.lights cimport Lamp, incident
 
 
@@ -152,11 +153,16 @@ cdef inline void add_samples(Pass* job, const Lens* lens, int g, vi lanes) noexc
     cdef float table[LANES * MAX_SAMPLES][4]  # by pixel, then sample: x, y, w, and 1 if it has a ray
     cdef vi order = lane_numbers()
     cdef Quad some
+    cdef const Warp* warp = job.lines.view.warp
+    cdef Spots spots
     cdef vf x, y
     cdef int s
     load_planes(job.band.records, &group.record, False, &planes)
     for s in range(sampling.count):
         x, y = group.x + splat(sample_offset(sampling.x[s])), group.y + splat(sample_offset(sampling.y[s]))
+        if warp:
+            spots = sample_spots(warp, sampling, sampling.count, group.column, group.row, s)
+            x, y = spots.x, spots.y
         find_weights(lens, &planes, x, y, True, &at)
         scatter(table[s], 4 * sampling.count, x, y, at.w, keep(lanes & lanes_covering(job, group, s), splat(1)))
     for s in range(sampling.count):
@@ -190,7 +196,7 @@ cdef inline bint is_out_of_reach(const Pass* job, const Lens* lens, Span run) no
     """Of every caster's shadow. A run of few rays is not worth the question."""
     if run.count * job.shader.screen.sampling.count < 4:
         return False
-    cdef Starts corners = corners_around(run.column, run.column + run.count * LANES, run.row)
+    cdef Starts corners = corners_around(job.lines.view, run.column, run.column + run.count * LANES, run.row)
     cdef vi record = isplat(run.record)
     cdef Planes planes
     cdef Weights at

@@ -22,6 +22,8 @@ from scanline.scratch cimport DEPTH_ORDER
 from scanline.screen cimport BAND_ROWS, Primitive, Screen, ScreenVertex, face_of
 from scanline.setup cimport Edges, set_up_large, set_up_small
 from scanline.vertex cimport project_corners
+from scanline.warped_fill cimport fill_warped_large, fill_warped_small, set_up_warped
+from scanline.wedges cimport Wedge
 from scene.instance cimport Instance
 
 
@@ -80,7 +82,10 @@ cdef inline specialised find_corners(
                 corners.rows[k][i] = <const float*> streamed[3 * i + k].words
 
 
-cdef inline specialised set_up_round(const Scanner* scanner, int count, bint one_instance, Edges* edges) noexcept nogil:
+cdef inline specialised set_up_round(
+    const Scanner* scanner, int count, bint one_instance, Edges* edges, Wedge* wedges
+) noexcept nogil:
+    """`wedges` are for a lens, and otherwise NULL."""
     cdef const Screen* screen = scanner.screen
     cdef Band* band = scanner.band
     cdef ScreenVertex streamed[3 * LANES]
@@ -95,9 +100,14 @@ cdef inline specialised set_up_round(const Scanner* scanner, int count, bint one
         for i in range(LANES):
             tags[i] = band.primitives[id + i].tag
         load_triangles(screen, &corners, &t)
-        set_up_small(
-            &screen.view, scanner.projected, &t, iload(tags), band.top, band.bottom, band.records + id, edges + group
-        )
+        if wedges:
+            set_up_warped(
+                screen, scanner.projected, &t, iload(tags), band, band.records + id, edges + group, wedges + group
+            )
+        else:
+            set_up_small(
+                &screen.view, scanner.projected, &t, iload(tags), band.top, band.bottom, band.records + id, edges + group
+            )
         left, right = imin(left, ichoose(t.small, t.left, left)), imax(right, t.right & t.small)
         istore(edges[group].small, t.small)
     band.left, band.right = -greatest(-left), greatest(right) + 1
@@ -128,7 +138,9 @@ cdef inline int scan_large(Scanner* scanner, int id) noexcept nogil:
         scanner.postponed[scanner.postponed_count] = ranked(id, extremes_of(screen, band, id, box).nearest)
         scanner.postponed_count += 1
         return 0
-    if scanner.fills:
+    if scanner.fills and screen.view.warp:
+        band.filled += fill_warped_large(screen, band, &polygon, box, id, NULL)
+    elif scanner.fills:
         band.filled += fill_large(screen, band, &polygon, box, id, NULL)
     return box.right - box.left
 
@@ -160,10 +172,12 @@ cdef inline int draw_postponed(const Scanner* scanner) noexcept nogil:
         primitive_outline(screen, band.primitives + id, &polygon)
         box = polygon_box(screen, &polygon)
         margin = extremes_of(screen, band, id, box).margin
-        find_open_columns(band, &tiles, depth_plane(band.records + id), margin, box, &columns)
-        if columns.count:
+        find_open_columns(screen, band, &tiles, depth_plane(band.records + id), margin, box, &columns)
+        if columns.count and screen.view.warp:
+            fill_warped_large(screen, band, &polygon, box, id, &columns)
+        elif columns.count:
             fill_large(screen, band, &polygon, box, id, &columns)
-            note_fill(screen, band, &tiles, &columns)
+        note_fill(screen, band, &tiles, &columns)
         if i % 64 == 63 and interrupted(band.worker):
             return STOPPED
     return DONE
@@ -177,16 +191,20 @@ cdef inline int scan_faces(Scanner* scanner, int count) noexcept nogil:
     cdef const Screen* screen = scanner.screen
     cdef Band* band = scanner.band
     cdef Edges edges[ROUND_GROUPS]
+    cdef Wedge wedges[ROUND_GROUPS]
     cdef const Edges* group
-    cdef int i, id, lane, size, effort = 0, samples = screen.sampling.count if scanner.fills else 0
+    cdef bint warped = screen.view.warp != NULL
+    cdef int i, id, lane, size, effort = 0, samples = screen.sampling.count if scanner.fills and not warped else 0
     for i in range(PADDING):
         band.primitives[band.record_count + count + i] = band.primitives[band.record_count + count - 1]
     while count:
         size = min(count, <int> ROUND)
-        if screen.scene.instance_count == 1:
-            set_up_round(scanner, size, True, edges)
+        if warped:
+            set_up_round(scanner, size, False, edges, wedges)
+        elif screen.scene.instance_count == 1:
+            set_up_round(scanner, size, True, edges, NULL)
         else:
-            set_up_round(scanner, size, False, edges)
+            set_up_round(scanner, size, False, edges, NULL)
         for i in range(size):
             group, lane, id = edges + <unsigned int> i // LANES, i & (LANES - 1), band.record_count + i
             if samples == 1 and i + 2 < size:
@@ -201,6 +219,8 @@ cdef inline int scan_faces(Scanner* scanner, int count) noexcept nogil:
                 fill_small(screen, band, group, lane, id, 4)
             elif samples == 8:
                 fill_small(screen, band, group, lane, id, 8)
+            elif scanner.fills:
+                fill_warped_small(screen, band, group, wedges + <unsigned int> i // LANES, lane, id)
         count, band.record_count, effort = count - size, band.record_count + size, effort + 256
         if effort > 65536:  # roughly, columns of the band filled
             effort = 0

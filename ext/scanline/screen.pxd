@@ -32,6 +32,10 @@ cdef struct ScreenVertex:
     int32_t words[4]  # one vector
 
 
+cdef struct Box:  # of pixels, with both ends
+    int left, right, top, bottom
+
+
 cdef struct Sampling:
     int count
     int x[MAX_SAMPLES]  # from a pixel's corner, in 1/256

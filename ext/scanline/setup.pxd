@@ -17,6 +17,7 @@ from scanline.clipping cimport Polygon, homogeneous
 from scanline.screen cimport PROJECTED, SUBPIXEL
 from scanline.ties cimport margin_in_keys, margin_of
 from scanline.view cimport View, nearness
+from scanline.warped_boxes cimport nearest_to_axis
 
 
 cdef struct Edges:
@@ -123,6 +124,9 @@ cdef inline void set_up_large(
 ) noexcept nogil:
     cdef Point plane
     cdef Point weights[3]
+    if view.warp:  # the origin is in the ideal picture, and as near to its centre as the face is, for precision
+        box.left = nearest_to_axis(polygon.x_fixed, polygon.count)
+        box.top = nearest_to_axis(polygon.y_fixed, polygon.count)
     if polygon.clipped:
         # A corner behind the near plane has no place on the screen to interpolate from.
         projected |= view.perspective and polygon.corners[2].z < view.near

@@ -6,8 +6,8 @@
 
 from core.points cimport Point, padd, pscale
 from core.vector cimport (
-    V3, all_lanes, any_lane, choose, eq, ieq, ile, isplat, istore, keep, lane, lane_numbers, le, lt, plus, scaled,
-    specialised, splat, splat_point, vabs, vf, vfloor, vi, vmax, vmin,
+    V3, all_lanes, any_lane, eq, ile, isplat, istore, keep, lane, le, lt, plus, scaled, specialised, splat, splat_point,
+    vabs, vf, vfloor, vi, vmax, vmin,
 )
 from scanline.blockers cimport ShadowRay, Shadows, shadow_ray
 from scanline.caster_grid cimport PACKETS, Packet, cast_packets
@@ -15,6 +15,8 @@ from scanline.cells cimport outer_cells_at
 from scanline.light_space cimport SIDE_PITCH, find_places, light_point, light_vector
 from scanline.outlines cimport Grid
 from scanline.view cimport View
+from scanline.warped_boxes cimport corners_of_rectangle
+from scene.warp cimport Rectangle, Spots, rectangle_of
 
 
 cdef enum:
@@ -73,11 +75,12 @@ cdef inline specialised find_start(const Sightlines* lines, Starts* starts, V3* 
         start[0] = plus(lines.origin, plus(p, scaled(lines.to_eye, starts.w)))
 
 
-cdef inline Starts corners_around(int left, int end, int row) noexcept nogil:
+cdef inline Starts corners_around(const View* view, int left, int end, int row) noexcept nogil:
     """The x and y of a rectangle that holds every sample of these pixels, with room to spare."""
+    cdef Rectangle r = Rectangle(left=left - 1, right=end, top=row - 1, bottom=row + 1)
+    cdef Spots spots = corners_of_rectangle(rectangle_of(view.warp, left, end - 1, row, row) if view.warp else r)
     cdef Starts corners
-    corners.x = choose(ieq(lane_numbers() & 1, isplat(0)), splat(left - 1), splat(end))
-    corners.y = choose(ieq(lane_numbers() & 2, isplat(0)), splat(row - 1), splat(row + 1))
+    corners.x, corners.y = spots.x, spots.y
     return corners
 
 

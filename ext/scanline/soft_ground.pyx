@@ -10,16 +10,16 @@ from libc.stdint cimport int32_t
 
 from core.memory cimport require
 from core.points cimport Point, padd, pscale, read_point
-from core.vector cimport (
-    LANES, any_lane, groups_in, istore, keep, lane_numbers, load, lt, splat, store, to_float, to_int, vf, vi,
-)
+from core.vector cimport LANES, any_lane, groups_in, istore, keep, load, lt, splat, store, to_float, to_int, vf, vi
 from core.vector4 cimport as_d4, as_f4
 from core.workers cimport DONE, Worker
 from raster._native.hierarchies cimport HierarchyData
 from raster._native.tasks cimport run_tasks
+from raster._native.warps cimport WarpData, warp_in
 from scene.bvh cimport Hierarchy
 from scene.hits cimport Hit, Ray, aim_ray
 from scene.traverse cimport traverse
+from scene.warp cimport Spots, Warp, centers_of
 
 
 cdef enum:
@@ -82,11 +82,12 @@ cdef struct Picture:
     float to_grid[3][3]
     const float* nodes
     int rows, columns, width, height
+    const Warp* warp  # or NULL
     float* shadow
 
 
-cdef inline vf row_times(const float* row, vf x, int y) noexcept nogil:
-    return splat(row[1] * y + row[2]) + splat(row[0]) * x
+cdef inline vf row_times(const float* row, Spots at) noexcept nogil:
+    return (splat(row[1]) * at.y + splat(row[2])) + splat(row[0]) * at.x
 
 
 cdef int look_up_rows(void* context, int phase, int task, Worker* worker) noexcept nogil:
@@ -95,14 +96,15 @@ cdef int look_up_rows(void* context, int phase, int task, Worker* worker) noexce
     cdef float found[LANES]
     cdef int32_t places[LANES]
     cdef const float* node
-    cdef vf x, u, v, w, upper, lower, zero = splat(0)
+    cdef Spots at
+    cdef vf u, v, w, upper, lower, zero = splat(0)
     cdef vi inside
     cdef int y, g, i
     for y in range(task * ROWS, min((task + 1) * ROWS, picture.height)):
         for g in range(groups_in(picture.width)):
-            x = to_float(lane_numbers() + g * LANES)
-            w = row_times(picture.to_grid[2], x, y)
-            u, v = row_times(picture.to_grid[0], x, y) / w, row_times(picture.to_grid[1], x, y) / w
+            at = centers_of(picture.warp, g * LANES, y)
+            w = row_times(picture.to_grid[2], at)
+            u, v = row_times(picture.to_grid[0], at) / w, row_times(picture.to_grid[1], at) / w
             inside = lt(zero, w) & lt(zero, u) & lt(zero, v)
             inside = inside & lt(u, splat(picture.columns - 1)) & lt(v, splat(picture.rows - 1))
             if not any_lane(inside):
@@ -122,13 +124,13 @@ cdef int look_up_rows(void* context, int phase, int task, Worker* worker) noexce
     return DONE
 
 
-def looked_up(const float[:, ::1] nodes, to_grid, int width, int height, int threads):
+def looked_up(const float[:, ::1] nodes, to_grid, int width, int height, WarpData warp, int threads):
     """(H,W) float32. The 3×3 `to_grid` takes a pixel's (x, y, 1) to w·(column, row, 1), with w > 0 on the ground."""
     require(nodes.shape[0] > 1 and nodes.shape[1] > 1, "the grid")
     shadow = np.zeros((height, width), np.float32)
     cdef float[:, ::1] pixels = shadow
     cdef Picture picture
-    picture.to_grid, picture.nodes, picture.shadow = to_grid, &nodes[0, 0], &pixels[0, 0]
+    picture.to_grid, picture.nodes, picture.shadow, picture.warp = to_grid, &nodes[0, 0], &pixels[0, 0], warp_in(warp)
     picture.rows, picture.columns, picture.width, picture.height = nodes.shape[0], nodes.shape[1], width, height
     run_tasks(look_up_rows, &picture, ((height + ROWS - 1) // ROWS,), threads)
     return shadow

@@ -11,18 +11,25 @@ from scanline.cutouts cimport is_solid
 from scanline.fill cimport Spans, extremes_of, keys_along, walk_edges
 from scanline.screen cimport Primitive, Screen
 from scanline.ties cimport beats_owners
+from scanline.warped_fill cimport find_warped_spans
+from scanline.wedges cimport Fan, find_fan, in_fan
+from scene.warp cimport spots_at
 
 
 cdef inline void fill_solid_span(
-    const Screen* screen, const Band* band, int id, float margin, int left, int right, int y
+    const Screen* screen, const Band* band, int id, float margin, const Fan* fan, int left, int right, int y
 ) noexcept nogil:
+    """`fan` is only set under a lens."""
     cdef Py_ssize_t at
-    cdef vi keys, wins
+    cdef vi keys, inside, wins
     cdef int group, i, x
     for group in range(groups_in(right - left)):
         x = left + group * LANES
         at, keys = (y - band.top) * band.stride + x, keys_along(screen, band.records + id, x, y, 0)
-        wins = beats_owners(screen, band, id, margin, keys, ilt(lane_numbers(), isplat(right - x)), at)
+        inside = ilt(lane_numbers(), isplat(right - x))
+        if screen.view.warp:
+            inside = inside & in_fan(fan, spots_at(screen.view.warp, x, y))
+        wins = beats_owners(screen, band, id, margin, keys, inside, at)
         for i in range(LANES):
             if ilane(wins, i) and not is_solid(screen, band, id, x + i, y):
                 set_ilane(&wins, i, 0)
@@ -34,16 +41,21 @@ cdef inline int fill_solid_parts(const Screen* screen, const Band* band, int fir
     cdef const Primitive* primitive
     cdef Polygon polygon
     cdef Spans spans
+    cdef Fan fan
     cdef float margin
     cdef int id, row
     for id in range(first_id, first_id + count):
         primitive = band.primitives + id
         primitive_outline(screen, primitive, &polygon)
         margin = extremes_of(screen, band, id, polygon_box(screen, &polygon)).margin
-        walk_edges(screen, band, &polygon, 0, &spans)
+        if screen.view.warp:
+            find_fan(&polygon, &fan)
+            find_warped_spans(screen, band, &polygon, polygon_box(screen, &polygon), &spans)
+        else:
+            walk_edges(screen, band, &polygon, 0, &spans)
         for row in range(band.bottom - band.top):
             if spans.left[row] < spans.right[row]:
-                fill_solid_span(screen, band, id, margin, spans.left[row], spans.right[row], band.top + row)
+                fill_solid_span(screen, band, id, margin, &fan, spans.left[row], spans.right[row], band.top + row)
         if id % 16 == 0 and interrupted(band.worker):
             return STOPPED
     return DONE

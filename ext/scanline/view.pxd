@@ -1,6 +1,8 @@
 # A camera as the rasterizer uses it. raster.renderers.scanline.view.View defines the fields.
 
 from core.points cimport Point, pdot, psub, read_point
+from raster._native.warps cimport warp_in
+from scene.warp cimport Warp
 
 
 cdef struct View:
@@ -14,6 +16,7 @@ cdef struct View:
     double unit, pixel_size
     bint exact_depth
     Point ray_x, ray_y, ray_0, to_eye
+    const Warp* warp  # under a lens; else NULL
 
 
 cdef struct Clip:
@@ -30,6 +33,7 @@ cdef inline int read_view(View* view, object source) except -1:
     view.offset_x, view.offset_y = source.offset
     view.near, view.far, view.back, view.unit = source.near, source.far, source.back, source.unit
     view.pixel_size, view.exact_depth = source.pixel_size, source.exact_depth
+    view.warp = warp_in(source.warp)
     return 0
 
 

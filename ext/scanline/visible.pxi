@@ -24,11 +24,12 @@ cdef class Visible:
 
     cdef Screen screen
     cdef SceneData scene
+    cdef object view
     cdef Workspace workspace
     cdef int threads
 
     def __cinit__(self, SceneData scene not None, view, list sample_positions, int threads, bint shortcuts=True):
-        self.scene, self.threads = scene, threads
+        self.scene, self.view, self.threads = scene, view, threads
         self.screen.scene, self.screen.shortcuts = scene.scene, shortcuts
         read_view(&self.screen.view, view)
         read_sampling(&self.screen.sampling, sample_positions)

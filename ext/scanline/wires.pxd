@@ -14,6 +14,7 @@ from scanline.fragments cimport Batch, Group, Shader, instance_at, lane_of
 from scanline.interpolate cimport Planes, load_planes, plane_at
 from scanline.screen cimport PROJECTED, face_of
 from scene.geometry cimport DIAGONAL
+from scene.warp cimport Steps, per_pixel, steps_at
 
 
 cdef inline vf wire_share(const Shader* shader, const Band* band, const Group* group) noexcept nogil:
@@ -31,8 +32,14 @@ cdef inline vf wire_share(const Shader* shader, const Band* band, const Group* g
     planes[0].y = keep(projected, p.nearness.y) - p.u.y - p.v.y
     planes[0].z = keep(projected, p.nearness.z) - p.u.z - p.v.z
     cdef vf dx = group.x - p.nearness.w, dy = group.y - p.u.w, nearest = splat(1e9), slope, distance
+    cdef vf per_x, per_y
+    cdef Steps steps
     for k in range(3):
-        slope = vsqrt(vmax(planes[k].y * planes[k].y + planes[k].z * planes[k].z, splat(1e-30)))
+        per_x, per_y = planes[k].y, planes[k].z
+        if shader.screen.view.warp:
+            steps = steps_at(shader.screen.view.warp, group.column, group.row)
+            per_pixel(&steps, &per_x, &per_y)
+        slope = vsqrt(vmax(per_x * per_x + per_y * per_y, splat(1e-30)))
         distance = vmin(vabs(plane_at(planes[k], dx, dy)) / slope, nearest)
         nearest = choose(ieq(iload(flags) & (DIAGONAL << k), isplat(0)), distance, nearest)
     cdef float width = shader.wire_width

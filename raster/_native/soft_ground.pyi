@@ -2,6 +2,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from raster._native.hierarchies import HierarchyData
+from raster._native.warps import WarpData
 from raster._util.exact import Matrix, Vector
 
 def surveyed(
@@ -17,5 +18,5 @@ def surveyed(
     threads: int,
 ) -> NDArray[np.float32]: ...
 def looked_up(
-    nodes: NDArray[np.float32], to_grid: Matrix, width: int, height: int, threads: int
+    nodes: NDArray[np.float32], to_grid: Matrix, width: int, height: int, warp: WarpData | None, threads: int
 ) -> NDArray[np.float32]: ...

@@ -115,13 +115,14 @@ class Frame:
     def save(self, path: FilePath, buffers: Iterable[BufferName] | BufferName | None = None) -> None:
         """Write the format that the extension names. A failure leaves an existing file as it was.
 
-        A .npz file holds `buffers` (by default all) with the camera's K, R and t. An image file holds the picture,
-        or that of one other buffer as `to_image` makes it.
+        A .npz file holds `buffers` (by default all) with the camera's K, R and t, and any `distortion` and
+        `fisheye`. An image file holds the picture, or that of one other buffer as `to_image` makes it.
         """
         if saving.extension(path) == ".npz":
             names = BUFFERS if buffers is None else buffer_names(buffers)
             self.compute(names)
             arrays = {name: self._buffers[name] for name in names}
+            arrays |= {name: np.array(value) for name, value in self.camera.distortion_options().items()}
             saving.write_arrays(path, arrays | {"K": self.camera.K, "R": self.camera.R, "t": self.camera.t})
             return
         names = ("color",) if buffers is None else buffer_names(buffers)

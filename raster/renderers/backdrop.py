@@ -11,6 +11,7 @@ from raster.frame.canvas import Canvas
 from raster.illumination.sky import Sky, placed
 from raster.renderers.options import PictureOptions
 from raster.renderers.prepared_sky import environment_data
+from raster.renderers.warps import clear_blind, warp_of
 from raster.scene.environment import EnvironmentLight
 from raster.scene.projection import Projection
 from raster.scene.scene import Scene
@@ -41,9 +42,11 @@ def _seen(sky: Sky, projection: Projection, thread_count: int) -> NDArray[np.flo
         environment_data(sky),
     )
     first, per_x, per_y = (rays.first, rays.per_x, rays.per_y) if projection.perspective else (none, none, none)
+    warp = warp_of(projection)
 
     def look(task: int) -> None:
-        data.look(exact.add(first, rays.ahead), per_x, per_y, image, task * ROWS, min((task + 1) * ROWS, height))
+        data.look(exact.add(first, rays.ahead), per_x, per_y, warp, image, task * ROWS, min((task + 1) * ROWS, height))
 
     tasks.each(look, -(-height // ROWS), thread_count)
+    clear_blind(image, warp)
     return image

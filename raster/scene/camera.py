@@ -11,6 +11,7 @@ from raster._util import checks, exact
 from raster._util.errors import RasterError
 from raster._util.exact import Matrix, Vector
 from raster._util.value import Value, changed
+from raster.scene.distortion import Distortion, Optics, checked_distortion, optics_of
 from raster.scene.orbit import MARGINS, Fit, Orbit, Stand, orbit_axes
 from raster.scene.projection import Lens, Projection
 
@@ -40,6 +41,7 @@ class Camera(Value):
     _half_height: float  # of the view: at depth 1 in perspective, and in model units otherwise
     _distance: float | None  # from the eye to the target
     _exact_depth: bool
+    _distortion: Distortion | None = None  # a pinhole does not store it
 
     def __init__(self, *arguments: object, **options: object) -> None:
         raise RasterError("make a camera with Camera.look_at, orbit, orthographic, pixels, from_opencv or from_pose")
@@ -143,6 +145,8 @@ class Camera(Value):
         t: ArrayLike,
         *,
         size: tuple[int, int],
+        distortion: ArrayLike | None = None,
+        fisheye: bool = False,
         pixel_center: float = 0,
         near: float | None = None,
         far: float | None = None,
@@ -151,6 +155,10 @@ class Camera(Value):
 
         R: a 3×3 matrix, its nine numbers row by row, or a rotation vector.
         size: (width, height).
+        distortion: OpenCV's 4, 5, 8, 12 or 14 coefficients. Each pixel is then drawn along its own ray, and a
+            background photo is left as it is. A lens that folds over inside the picture is refused.
+        fisheye: `distortion` is the four coefficients of cv2.fisheye, by default zeros. That model ends 90° from the
+            view axis, and pixels beyond 89° may show only the background.
         pixel_center: where the given K has the centre of the first pixel: 0 in OpenCV, and 0.5 in COLMAP, pyrender and
             bop_toolkit's renderers. `camera.K` and `project` have it at 0 either way.
         """
@@ -160,7 +168,8 @@ class Camera(Value):
         else:
             rotation = _rotation("R", checks.matrix("R", turn.reshape(3, 3) if turn.size == 9 else turn, (3, 3)))
         eye = exact.scale(exact.apply(exact.inverse(rotation), checks.vector("t", t)), -1)
-        return cls._make(near, far, axes=rotation, _eye=eye, _lens=_lens(K, pixel_center), size=_size(size))
+        camera = cls._make(near, far, axes=rotation, _eye=eye, _lens=_lens(K, pixel_center), size=_size(size))
+        return camera._behind(checked_distortion(distortion, fisheye))
 
     @classmethod
     @checks.entry_point
@@ -172,6 +181,8 @@ class Camera(Value):
         fov: float | None = None,
         K: ArrayLike | None = None,
         size: tuple[int, int] | None = None,
+        distortion: ArrayLike | None = None,
+        fisheye: bool = False,
         pixel_center: float = 0,
         near: float | None = None,
         far: float | None = None,
@@ -179,13 +190,16 @@ class Camera(Value):
         """A perspective camera from a 4×4 camera-to-world matrix.
 
         The camera looks along its -Z with +Y up under "opengl" (as in pyrender and Blender), and along +Z with
-        +Y down under "opencv". Give `fov` (40 by default), or `K` with `size`. `pixel_center` is as in `from_opencv`.
+        +Y down under "opencv". Give `fov` (40 by default), or `K` with `size` and, as in `from_opencv`,
+        `distortion`, `fisheye` and `pixel_center`.
         """
         matrix = checks.matrix("pose", pose, (4, 4), (3, 4))
         if len(matrix) == 4 and np.abs(matrix[3] - (0, 0, 0, 1)).max() > 1e-6:
             raise RasterError(f"pose must have (0, 0, 0, 1) as its last row, not {checks.shown(matrix[3])}")
         if K is not None and (fov is not None or size is None):
             raise RasterError("give fov, or else K with size")
+        if (lens := checked_distortion(distortion, fisheye)) and K is None:
+            raise RasterError("distortion and fisheye need K with size")
         return cls._make(
             near,
             far,
@@ -194,14 +208,41 @@ class Camera(Value):
             _half_height=_tangent_of_half(40 if fov is None else fov),
             _lens=None if K is None else _lens(K, pixel_center),
             size=None if size is None else _size(size),
-        )
+        )._behind(lens)
+
+    def _behind(self, distortion: Distortion | None) -> Self:
+        if distortion is None:
+            return self
+        camera = changed(self, _distortion=distortion)
+        camera._optics()  # which refuses a lens that folds over
+        return camera
+
+    def _optics(self) -> Optics | None:
+        if self._distortion is None or self.size is None:
+            return None
+        return optics_of(self._distortion, self._fitted_lens().matrix(), self.size)
 
     @property
     @checks.entry_point
     def K(self) -> NDArray[np.float64]:
         """(3,3) intrinsics. They act on (x/z, y/z, 1) in perspective, and on (x, y, 1) otherwise."""
-        fx, skew, cx, fy, cy = self._fitted_lens()
-        return np.array([[fx, skew, cx - 0.5], [0, fy, cy - 0.5], [0, 0, 1]])
+        return np.array(self._fitted_lens().matrix())
+
+    @property
+    def distortion(self) -> NDArray[np.float64] | None:
+        """OpenCV's coefficients in a flat array, or None for a pinhole."""
+        return None if self._distortion is None else np.array(self._distortion.coefficients)
+
+    @property
+    def fisheye(self) -> bool:
+        """Whether `distortion` is that of cv2.fisheye."""
+        return self._distortion is not None and self._distortion.fisheye
+
+    def distortion_options(self) -> dict[str, list[float] | bool]:
+        """`distortion` and `fisheye` as `from_opencv` takes them and files store them. Empty for a pinhole."""
+        if self._distortion is None:
+            return {}
+        return {"distortion": list(self._distortion.coefficients), "fisheye": self._distortion.fisheye}
 
     @property
     def R(self) -> NDArray[np.float64]:
@@ -231,21 +272,30 @@ class Camera(Value):
         """The (...,2) pixel coordinates (x, y) and the (...) depths of (...,3) world points.
 
         A point lies in row round(y) and column round(x) of the buffers. Behind a perspective camera, x and y are NaN.
+        So they are beyond the angle at which a distortion folds over, where cv2.projectPoints comes back into view.
         """
         seen = exact.matmul(_coordinates("points", points, 3) - self.eye, self.R.T)
         depth = seen[..., 2].copy()
         if self.perspective:
             seen /= np.where(depth > 0, depth, np.nan)[..., None]
+        if optics := self._optics():
+            return optics.data.pixels(seen[..., :2].reshape(-1, 2).copy()).reshape(*depth.shape, 2), depth
         seen[..., 2] = 1
         return exact.matmul(seen, self.K[:2].T), depth
 
     @checks.entry_point
     def unproject(self, pixels: ArrayLike, depth: ArrayLike) -> NDArray[np.float64]:
-        """The (...,3) world points at (...,2) pixel coordinates and (...) depths: the inverse of `project`."""
+        """The (...,3) world points at (...,2) pixel coordinates and (...) depths: the inverse of `project`.
+
+        They are NaN at a pixel to which a distortion brings no ray.
+        """
         fx, skew, cx, fy, cy = self._fitted_lens()
         flat, z = _coordinates("pixels", pixels, 2), checks.numeric("depth", depth).astype(np.float64)
-        y = (flat[..., 1] + 0.5 - cy) / fy
-        x = (flat[..., 0] + 0.5 - cx - skew * y) / fx
+        if optics := self._optics():
+            x, y = np.moveaxis(optics.data.ideal(flat.reshape(-1, 2).copy()).reshape(flat.shape), -1, 0)
+        else:
+            y = (flat[..., 1] + 0.5 - cy) / fy
+            x = (flat[..., 0] + 0.5 - cx - skew * y) / fx
         try:
             x, y, z = np.broadcast_arrays(x, y, z)
         except ValueError:
@@ -280,13 +330,25 @@ class Camera(Value):
     def projection(self) -> Projection:
         """Of a resolved camera."""
         assert self.size is not None
-        eye, lens = self._placed_eye(), self._fitted_lens()
+        eye, optics = self._placed_eye(), self._optics()
+        lens = Lens(optics.focal, 0.0, 0.5, optics.focal, 0.5) if optics else self._fitted_lens()
         return Projection(
-            self.size, self.perspective, eye, self.axes, lens, self.near, self.far, self._distance, self._exact_depth
+            self.size,
+            self.perspective,
+            eye,
+            self.axes,
+            lens,
+            self.near,
+            self.far,
+            self._distance,
+            self._exact_depth,
+            optics,
         )
 
     def __repr__(self) -> str:
         kind = "perspective" if self.perspective else "orthographic"
+        if self._distortion:
+            kind = "fisheye" if self.fisheye else "distorted"
         return f"<{kind} Camera at {self._eye or 'an orbit'}, looking along {self.axes[2]}>"
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from raster._util import exact
 from raster._util.exact import Matrix, Vector
+from raster.scene.distortion import Optics
 from raster.scene.instances import Box
 
 NEAR_SHARE = 1e-6  # of the depth of the scene's far side
@@ -18,6 +19,10 @@ class Lens(NamedTuple):
     cx: float
     fy: float
     cy: float
+
+    def matrix(self) -> Matrix:
+        """K, in which a pixel's centre is at whole numbers."""
+        return (self.fx, self.skew, self.cx - 0.5), (0.0, self.fy, self.cy - 0.5), (0.0, 0.0, 1.0)
 
 
 class PixelRays(NamedTuple):
@@ -33,7 +38,11 @@ class PixelRays(NamedTuple):
 
 
 class Projection(NamedTuple):
-    """A camera that has met its scene and its picture's size."""
+    """A camera that has met its scene and its picture's size.
+
+    With `optics`, `lens`, `rays` and `rows` are those of the ideal picture, and raster/renderers/warps.py says where
+    each pixel lies in that.
+    """
 
     size: tuple[int, int]
     perspective: bool
@@ -44,6 +53,7 @@ class Projection(NamedTuple):
     far: float | None = None
     distance: float | None = None  # to what it is aimed at
     exact_depth: bool = False  # depths are meant as written, so faces are not taken to lie in one plane for being close
+    optics: Optics | None = None
 
     def rays(self) -> PixelRays:
         across, downward, ahead = exact.transpose(exact.inverse(self.axes))

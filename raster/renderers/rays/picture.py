@@ -77,6 +77,7 @@ def traced_picture(
             clamped[..., :3] += caustics
     else:
         offsets, pays = pixel_offsets(samples), rasterizing_pays(world.instances, width * height, samples)
+        pays = pays and (samples == 1 or not projection.optics)  # a warp's table is of pixel centres
         first = _first_hits(world.instances, projection, offsets, count) if pays else {}
         exposure.whitted(
             offsets,

@@ -3,9 +3,11 @@
 import math
 from typing import NamedTuple
 
+from raster._native.warps import WarpData
 from raster._util import exact
 from raster._util.exact import Vector
 from raster.renderers.hierarchy import RaySpace
+from raster.renderers.warps import warp_of
 from raster.scene.instances import Box
 from raster.scene.projection import PixelRays, Projection
 
@@ -20,6 +22,7 @@ class View(NamedTuple):
     to_x: Vector  # in perspective, a direction d vanishes at (to_x·d, to_y·d) / to_depth·d
     to_y: Vector
     to_depth: Vector
+    warp: WarpData | None  # under a lens. The pixels above are then those of its ideal picture.
 
 
 def view_of(projection: Projection, bounds: Box, space: RaySpace, samples: int) -> View:
@@ -40,4 +43,5 @@ def view_of(projection: Projection, bounds: Box, space: RaySpace, samples: int) 
         to_x=to_x,
         to_y=to_y,
         to_depth=to_depth,
+        warp=warp_of(projection),
     )

@@ -81,7 +81,10 @@ def _is_off_screen(instances: Instances, projection: Projection) -> bool:
     """Whether every vertex lies beyond one side of the picture, or else every part is out of view by itself."""
     (row_x, row_y, forward), lens = projection.rows(), projection.lens
     for row, center, side in zip((row_x, row_y), (lens.cx, lens.cy), projection.size, strict=True):
-        if projection.perspective:
+        if projection.optics:
+            ahead = exact.scale(forward, projection.optics.focal * projection.optics.widest)
+            sides = (exact.add(ahead, row), 0.0), (exact.subtract(ahead, row), 0.0)
+        elif projection.perspective:
             sides = (row, 0.0), (exact.subtract(exact.scale(forward, side), row), 0.0)
         else:
             sides = (row, center), (exact.scale(row, -1), side - center)

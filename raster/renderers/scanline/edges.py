@@ -80,6 +80,8 @@ def _outwards(points: NDArray[np.float64], view: View) -> NDArray[np.float64]:
     side = np.sign(triangles.dot(across, (start - first) + (start - second)))
     across *= side / np.maximum(np.sqrt(triangles.dot(across, across)), 1e-150)
     depths = triangles.dot(seen[:, :2], np.reshape(view.row_z, (3, 1, 1))) * view.unit if view.perspective else 1.0
+    if view.warp:  # a lens keeps its pixels nearer to one angle than to one size in a plane
+        depths = np.sqrt(triangles.dot(seen[:, :2], seen[:, :2]))
     return np.asarray(across[:, None] * (view.pixel_size * view.unit * depths))
 
 

@@ -20,6 +20,7 @@ from raster.renderers.scanline.kernels import rasterizer
 from raster.renderers.scanline.shadows import shadows_of
 from raster.renderers.scanline.view import View
 from raster.renderers.subject import subject_of
+from raster.renderers.warps import clear_blind
 from raster.scene.instances import Instances
 from raster.scene.scene import Scene
 
@@ -42,9 +43,11 @@ def ground_shadow(
     scene: Scene, rig_axes: Matrix, view: View, kind: Ground, samples: int, threads: int
 ) -> NDArray[np.float32] | None:
     """(H,W), or None if there is none."""
-    if kind == "soft":
-        return _soft(scene, view, threads)
-    return _cast(scene, rig_axes, view, samples, threads) if kind else None
+    if not kind:
+        return None
+    shadow = _soft(scene, view, threads) if kind == "soft" else _cast(scene, rig_axes, view, samples, threads)
+    clear_blind(shadow, view.warp)
+    return shadow
 
 
 def _cast(scene: Scene, rig_axes: Matrix, view: View, samples: int, threads: int) -> NDArray[np.float32] | None:
@@ -76,7 +79,7 @@ def _soft(scene: Scene, view: View, threads: int) -> NDArray[np.float32] | None:
         return None
     survey = _surveyed(scene.instances, scene.upward, threads)
     to_grid = _to_grid(survey, view)
-    return None if to_grid is None else soft_ground.looked_up(survey.nodes, to_grid, *view.size, threads)
+    return None if to_grid is None else soft_ground.looked_up(survey.nodes, to_grid, *view.size, view.warp, threads)
 
 
 @latest

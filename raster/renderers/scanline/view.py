@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
+from raster._native.warps import WarpData
 from raster._util import exact
 from raster._util.exact import Vector
+from raster.renderers.warps import warp_of
 from raster.scene.instances import Instances
 from raster.scene.projection import Projection
 
@@ -34,6 +36,7 @@ class View(NamedTuple):
     ray_y: Vector
     ray_0: Vector
     to_eye: Vector  # without perspective
+    warp: WarpData | None  # under a lens. Pixels above are then those of its ideal picture, but for `size`.
 
 
 def view_of(projection: Projection, instances: Instances) -> View:
@@ -83,4 +86,5 @@ def view_of(projection: Projection, instances: Instances) -> View:
         ray_y=ray_y,
         ray_0=ray_0,
         to_eye=exact.scale(exact.unit(rays.ahead), -1),
+        warp=warp_of(projection),
     )

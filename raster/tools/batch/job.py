@@ -131,6 +131,7 @@ class Job:
     def _save(self, frame: Frame, stem: str) -> None:
         recipe, camera = self.recipe, frame.camera
         facts = {"K": camera.K.tolist(), "R": camera.R.tolist(), "t": camera.t.tolist(), "size": camera.size}
+        facts |= camera.distortion_options()
         if recipe.depth_scale is not None:
             frame.save_depth(f"{stem}.depth.png", recipe.depth_scale)
         if "color" in recipe.options.buffers:

@@ -1,0 +1,83 @@
+"""Real lenses, by OpenCV's models. ext/scene/distortion.pxd holds the formulas."""
+
+import math
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from raster._native.warps import DistortionData
+from raster._util import checks, exact
+from raster._util.errors import RasterError
+from raster._util.exact import Matrix
+
+COUNTS = (4, 5, 8, 12, 14)
+LARGEST_TERM = 1e12  # so that the rasterizer's float32 sums stay finite
+IDEAL_RADIUS = 60_000  # pixels: the ideal picture must lie within the rasterizer's guard band of 65,536
+WIDEST = (57.3, 1000.0)  # the tangents of 89° and 89.94°. A fisheye sees as far as its ideal picture has room for.
+
+
+class Distortion(NamedTuple):
+    coefficients: tuple[float, ...]  # as many as were given
+    fisheye: bool
+
+
+class Optics(NamedTuple):
+    """A distortion on its sensor."""
+
+    data: DistortionData
+    focal: float  # of the ideal picture (ext/scene/warp.pxd), in which pixels are near the size of the real ones
+    widest: float  # the tangent of the greatest angle from the view axis that the picture shows
+    has_rim: bool  # the picture reaches beyond a fisheye's field, so the pixels past `widest` have no ray
+
+
+def checked_distortion(coefficients: ArrayLike | None, fisheye: bool) -> Distortion | None:
+    """None for a pinhole."""
+    fisheye = checks.flag("fisheye", fisheye)
+    array = checks.numeric("distortion", (0, 0, 0, 0) if coefficients is None else coefficients)
+    if not (array.size or fisheye):
+        return None
+    if array.size not in ((4,) if fisheye else COUNTS) or array.size != max(array.shape):
+        order = "k1, k2, p1, p2[, k3[, k4, k5, k6[, s1, s2, s3, s4[, τx, τy]]]]"
+        wanted = "a fisheye's k1, k2, k3, k4" if fisheye else f"4, 5, 8, 12 or 14 numbers, {order}"
+        raise RasterError(f"distortion must be {wanted}, in one row or column, not of shape {array.shape}")
+    checks.finite("distortion", array.ravel(), LARGEST_TERM)
+    terms = tuple(array.ravel().astype(np.float64).tolist())
+    for tilt in terms[12:]:
+        checks.number("the distortion's tilt, τx and τy in radians,", tilt, -1, 1)
+    return Distortion(terms, fisheye) if fisheye or any(terms) else None
+
+
+@lru_cache(256)
+def optics_of(distortion: Distortion, K: Matrix, size: tuple[int, int]) -> Optics:
+    """Refuses a lens that folds over inside the picture."""
+    terms = (*distortion.coefficients, *[0.0] * 10)[:14]
+    to_pixel = exact.as_matrix(exact.matmul(K, _tilt(*terms[12:])))
+    data = DistortionData(terms[:12], distortion.fisheye, to_pixel, exact.inverse(to_pixel))
+    x, y = data.ideal(_border(*size)).T
+    widest, focal = float(np.sqrt(x * x + y * y).max()), max(K[0][0], K[1][1])
+    room = min(max(IDEAL_RADIUS / focal, WIDEST[0]), WIDEST[1])
+    if has_rim := distortion.fisheye and data.limit > room and not widest < room:
+        widest = room
+    if math.isnan(widest):
+        where = f" {math.degrees(math.atan(data.limit)):.1f}° from its axis," if data.limit < math.inf else ""
+        raise RasterError(
+            f"the distortion folds over{where} inside the {size[0]}x{size[1]} picture, so the outermost pixels have no"
+            " ray: check the coefficients' order and `fisheye`, or calibrate with views that reach the corners"
+        )
+    return Optics(data, min(focal, IDEAL_RADIUS / widest), widest, has_rim)
+
+
+def _border(width: int, height: int) -> NDArray[np.float64]:
+    """(N,2) points around the picture's edge, corners included."""
+    shares = np.arange(17) / 16
+    x, y = np.meshgrid(shares * width - 0.5, shares * height - 0.5)
+    grid = np.dstack([x, y])
+    return np.concatenate([grid[0], grid[-1], grid[:, 0], grid[:, -1]])
+
+
+def _tilt(about_x: float, about_y: float) -> Matrix:
+    """The homography onto a sensor that is turned by these radians, as OpenCV defines it."""
+    (sx, cx), (sy, cy) = (exact.sin_cos(angle * (180 / math.pi)) for angle in (about_x, about_y))
+    return (cx, 0.0, 0.0), (-sx * sy, cy, 0.0), (sy, -cy * sx, cy * cx)
