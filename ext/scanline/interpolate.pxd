@@ -18,6 +18,7 @@ from scanline.corners cimport (
 from scanline.fragments cimport Batch, Group, Shader, Span
 from scanline.screen cimport PROJECTED
 from scanline.view cimport View
+from scene.warp cimport Spots, spots_at
 
 
 cdef enum:
@@ -162,9 +163,10 @@ cdef inline specialised interpolate_as(
     cdef Lens lens = lens_of(&shader.screen.view, projected)
     lens.perspective |= projected
     cdef Source only
-    if batch.weighted and simple:
+    cdef bint scattered = batch.spans and (batch.weighted or shader.screen.view.warp)
+    if scattered and simple:
         interpolate_spans(shader, band, batch, &lens, attribute, True, True)
-    elif batch.weighted:
+    elif scattered:
         interpolate_spans(shader, band, batch, &lens, attribute, False, True)
     elif batch.spans and simple:
         interpolate_spans(shader, band, batch, &lens, attribute, True, False)
@@ -187,6 +189,13 @@ cdef inline void interpolate(
 
     If `simple`, no later stage needs a span's weights or records, so they are not stored.
     """
+    cdef Spots spots
+    cdef int g
+    for g in range(batch.count if shader.screen.view.warp and not batch.weighted else 0):
+        spots = spots_at(shader.screen.view.warp, batch.groups[g].column, batch.groups[g].row)
+        batch.groups[g].x, batch.groups[g].y = spots.x, spots.y
+        if batch.spans:
+            batch.groups[g].weight = splat(1)
     if not shader.projected:
         interpolate_as(shader, band, batch, LIGHT if whole_color else NORMALS, simple, False)
     elif whole_color:

@@ -13,13 +13,16 @@ from core.vector cimport (
 from core.workers cimport DONE, OUT_OF_MEMORY, STOPPED, interrupted
 from scanline.band cimport Band, DepthPlane, depth_plane, key_bias, tag_of
 from scanline.blending cimport Stack
-from scanline.fill cimport sample_offset
+from scanline.clipping cimport Polygon, primitive_outline
+from scanline.fill cimport nearness_at, sample_offset, sample_spots
 from scanline.layer_faces cimport TOO_MANY, Face, Faces, Run, widest_of
 from scanline.layer_fragments cimport Packed, end_face, open_packed
 from scanline.mark_depth cimport is_under_marks
 from scanline.scratch cimport LAYER_COLUMNS, LAYER_COVERS, LAYER_STACKS
 from scanline.screen cimport MAX_SAMPLES, Screen
 from scanline.ties cimport beats_owners
+from scanline.wedges cimport Fan, find_fan, in_fan
+from scene.warp cimport Spots, spots_at
 
 
 cdef enum:
@@ -95,9 +98,14 @@ cdef inline bint open_slab(
 
 
 cdef inline specialised add_covers(
-    const Screen* screen, const Band* band, const Face* face, const Run* runs, int samples, bint usual, Slab* slab
+    const Screen* screen, const Band* band, const Face* face, const Run* runs, int samples, bint usual, const Fan* fan,
+    Slab* slab,
 ) noexcept nogil:
-    """It is `usual` to have no marks, no overlay, and fragments that need no list of their samples."""
+    """It is `usual` to have no marks, no overlay, and fragments that need no list of their samples.
+
+    `fan` is the face's under a lens, and otherwise NULL.
+    """
+    cdef Spots spots = Spots(x=splat(0), y=splat(0))
     cdef DepthPlane depth = depth_plane(band.records + face.record)
     cdef vi margins = isplat(2 * face.key_margin), zero = isplat(0)
     cdef vi low_bias = isplat(key_bias(tag_of(band.records + face.record)) - face.key_margin)
@@ -136,6 +144,9 @@ cdef inline specialised add_covers(
                 across = column - splat(depth.x)
                 across = across if samples == 1 else across + splat(sample_offset(screen.sampling.x[s]))
                 nearness, inside = base[s] + splat(depth.per_x) * across, le(left[s], column) & lt(column, right[s])
+                if fan:
+                    spots = sample_spots(screen.view.warp, &screen.sampling, samples, x, band.top + row, s)
+                    nearness, inside = nearness_at(depth, spots), inside & in_fan(fan, spots)
                 low, opaque = bits(nearness) + bits(nearness) + low_bias, iload(keys + s * plane + x)
                 shows, last = inside & ilt(opaque, low), iload(last_keys + s * LANES)
                 tied, overtakes = ule(opaque - low, margins), ile(last, low + margins)
@@ -147,7 +158,7 @@ cdef inline specialised add_covers(
                         )
                     if has_marks:
                         across, down = across + splat(depth.x), y + splat(sample_offset(screen.sampling.y[s]))
-                        shows = shows & ~is_under_marks(band, face.record, first, across, down, nearness)
+                        shows = shows & ~is_under_marks(band, face.record, first, across, down, spots, nearness)
                     stack.disordered |= any_lane(shows & overtakes)
                 shown, any_shows = shown | (shows & isplat(1 << s)), any_shows | shows
                 istore(last_keys + s * LANES, ichoose(shows, low, last))
@@ -159,8 +170,10 @@ cdef inline specialised add_covers(
                     stack.instance = instance
                 first = first_lane(any_shows)
                 cover.samples, cover.face, cover.stack, cover.fragment = shown, face, number, count - first
-                store(xs + count, load(columns + x + first))
-                store(ys + count, y)
+                if fan:
+                    spots = spots_at(screen.view.warp, x + first, band.top + row)
+                store(xs + count, spots.x if fan else load(columns + x + first))
+                store(ys + count, spots.y if fan else y)
                 if not usual and slab.packed.samples:
                     istore(slab.packed.samples + count, iload(<const int32_t*> &cover.samples + first))
                 count += last_lane(any_shows) + 1 - first
@@ -169,6 +182,19 @@ cdef inline specialised add_covers(
             x, number, stack, last_keys = x + LANES, number + 1, stack + 1, last_keys + samples * LANES
     slab.cover_count, slab.packed.count = cover - slab.covers, count
     end_face(&slab.packed, face.record, start)
+
+
+cdef inline void add_warped_covers(
+    const Screen* screen, const Band* band, const Face* face, const Run* runs, Slab* slab
+) noexcept nogil:
+    cdef Polygon polygon
+    cdef Fan fan
+    primitive_outline(screen, band.primitives + face.record, &polygon)
+    find_fan(&polygon, &fan)
+    if screen.sampling.count == 1:
+        add_covers(screen, band, face, runs, 1, False, &fan, slab)
+    else:
+        add_covers(screen, band, face, runs, screen.sampling.count, False, &fan, slab)
 
 
 cdef inline int find_covers(const Screen* screen, const Band* band, const Faces* faces, Slab* slab) noexcept nogil:
@@ -180,14 +206,16 @@ cdef inline int find_covers(const Screen* screen, const Band* band, const Faces*
         if face.end_row <= slab.first_row or face.first_row >= slab.end_row:
             continue
         runs = faces.runs + face.first_run
-        if not (slab.packed.samples or band.marks or slab.overlay):
-            add_covers(screen, band, face, runs, 1, True, slab)
+        if screen.view.warp:
+            add_warped_covers(screen, band, face, runs, slab)
+        elif not (slab.packed.samples or band.marks or slab.overlay):
+            add_covers(screen, band, face, runs, 1, True, NULL, slab)
         elif screen.sampling.count == 1:
-            add_covers(screen, band, face, runs, 1, False, slab)
+            add_covers(screen, band, face, runs, 1, False, NULL, slab)
         elif screen.sampling.count == 4:
-            add_covers(screen, band, face, runs, 4, False, slab)
+            add_covers(screen, band, face, runs, 4, False, NULL, slab)
         else:
-            add_covers(screen, band, face, runs, 8, False, slab)
+            add_covers(screen, band, face, runs, 8, False, NULL, slab)
         if i % 1024 == 1023 and interrupted(band.worker):
             return STOPPED
     return DONE
