@@ -57,8 +57,19 @@ cdef double find_limit(const Distortion* lens) noexcept nogil:
 
 
 cdef double rim_of(const Distortion* lens, double radius) noexcept nogil:
-    """The square of the distorted radius beyond which a fisheye has no ray within the ideal `radius`."""
-    return squared(distorted(lens, flat(radius, 0)).at) if lens.fisheye else INFINITY
+    """The square of the distorted radius up to which there are rays within the ideal `radius`.
+
+    The usual model is not round, so it has none at its limit: there, each pixel must be tried.
+    """
+    if lens.fisheye:
+        return squared(distorted(lens, flat(radius, 0)).at)
+    cdef double rim = INFINITY
+    cdef Flat way
+    cdef int number
+    for number in range(DIRECTIONS if radius < lens.limit else 0):
+        way = direction(number)
+        rim = min(rim, squared(distorted(lens, flat(way.x * radius, way.y * radius)).at))
+    return rim
 
 
 @cython.final
@@ -216,7 +227,7 @@ cdef double find_sample_error(const Warp* warp) noexcept nogil:
 
 @cython.final
 cdef class WarpData:
-    """The ideal picture has this `focal` length. A fisheye's pixels past the ideal radius `widest` are blind."""
+    """The ideal picture has this `focal` length. Pixels past the ideal radius `widest` are blind."""
 
     def __cinit__(self, DistortionData distortion not None, int width, int height, double focal, double widest):
         cdef Warp* warp = &self.warp

@@ -30,6 +30,7 @@ class Annotation:
 
     A box is (x, y, width, height) in whole pixels, as in COCO, and (0, 0, 0, 0) if it has none. `full_bbox` and
     `full_area` take in what lies outside the picture, up to one picture's width and height away, as in BOP.
+    Under a lens they end a little before its distortion folds over.
     Each use of a mask makes a new array.
     """
 

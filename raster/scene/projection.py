@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from raster._util import exact
 from raster._util.exact import Matrix, Vector
-from raster.scene.distortion import Optics
+from raster.scene.distortion import Optics, Rectangle, optics_beside, outline_through
 from raster.scene.instances import Box
 
 NEAR_SHARE = 1e-6  # of the depth of the scene's far side
@@ -83,8 +83,11 @@ class Projection(NamedTuple):
             nearest, deepest = (nearest + a, deepest + b) if a < b else (nearest + b, deepest + a)
         return nearest, deepest
 
-    def outline(self, box: Box) -> tuple[float, float, float, float]:
-        """Left, top, right and bottom in pixels, between which all of a box is seen. They may be infinite."""
+    def outline(self, box: Box) -> Rectangle:
+        """Pixels between which all of a box is seen. They may be infinite."""
+        if self.optics:
+            ideal = self._replace(lens=Lens(1.0, 0.0, 0.0, 1.0, 0.0), optics=None)
+            return outline_through(self.optics, ideal.outline(box))
         rows, xs, ys = self.rows(), [], []
         for a, b, c in product(*zip(*box, strict=True)):
             x, y, depth = exact.apply(rows, exact.subtract((a, b, c), self.eye))
@@ -93,6 +96,14 @@ class Projection(NamedTuple):
             xs.append(x / depth if self.perspective else x + self.lens.cx)
             ys.append(y / depth if self.perspective else y + self.lens.cy)
         return min(xs), min(ys), max(xs), max(ys)
+
+    def window(self, x: int, y: int, size: tuple[int, int]) -> "Projection":
+        """Of another picture, whose first pixel is (x, y) of this one. Under a lens, it must have the same size."""
+        if self.optics:
+            assert size == self.size
+            optics = optics_beside(self.optics, x, y)
+            return self._replace(lens=self.lens._replace(fx=optics.focal, fy=optics.focal), optics=optics)
+        return self._replace(size=size, lens=self.lens._replace(cx=self.lens.cx - x, cy=self.lens.cy - y))
 
     def planes(self, deepest: float) -> tuple[float, float]:
         """The depths of the near and the far plane, in a scene whose far side has the given depth."""

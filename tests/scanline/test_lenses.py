@@ -9,7 +9,7 @@ from lenses import LENSES, directions, lens_camera, nearest_hits, opencv_pixels,
 
 import raster
 from raster import Camera, Lines, Material, Mesh, Points, Scene
-from raster.frame.frame import BUFFERS
+from raster.frame.frame import BUFFERS, MEASUREMENTS, PICTURES
 from raster.renderers.sampling import STANDARD_POSITIONS
 
 every_lens = pytest.mark.parametrize("name", LENSES)
@@ -214,7 +214,7 @@ def test_pinned_hashes_through_lenses(name, threads):
     camera = looking_down(name)
     scene, corners = still_life(), np.array([(-2, -0.5, 1), (0, 0.6, -1), (2, -0.5, 0.5)])
     scene = scene.replace(meshes=[*scene.meshes, Lines(corners), Points(corners, radius=0.2)])
-    frame = raster.render(scene, camera, samples=4, shadows=True, wireframe=True, buffers=BUFFERS, threads=threads)
-    arrays = [getattr(frame, buffer) for buffer in BUFFERS]
+    frame = raster.render(scene, camera, samples=4, shadows=True, wireframe=True, buffers=PICTURES + MEASUREMENTS, threads=threads)
+    arrays = [getattr(frame, buffer) for buffer in PICTURES + MEASUREMENTS]
     arrays += [raster.trace(scene, camera, samples=2, threads=threads).linear, np.nan_to_num(directions(camera))]
     assert hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()[:16] == HASHES[name]

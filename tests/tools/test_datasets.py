@@ -77,6 +77,17 @@ def test_views_with_lenses_of_their_own():
     assert "fl_x" not in check_frames(CORNERS)
 
 
+def test_distortion_is_written_only_as_far_as_the_tools_read_it():
+    def seen_through(**lens):
+        K, t = [[20, 0, 8], [0, 20, 6], [0, 0, 1]], (-12, -21, -20)
+        return batch(views=Camera.from_opencv(K, (0, 0, 0), t, size=(16, 12), **lens)).rendered
+
+    assert seen_through(distortion=[-0.1, 0.02, 0.003, 0.004, 0])
+    assert [transforms()[key] for key in ("k1", "k2", "p1", "p2")] == [-0.1, 0.02, 0.003, 0.004]
+    for lens in {"distortion": [-0.1, 0, 0, 0, 0.01]}, {"fisheye": True}:
+        assert seen_through(**lens) and not (FOLDER / "transforms.json").exists()
+
+
 def test_the_objects_of_a_model_are_normalized_together():
     Path("m.obj").write_text(Path("m.obj").read_text() + "v 18 20 30\nl 2 4\n")
     batch(normalize=True, buffers=["position", "mask"], views=Camera.look_at((0, 0, 2), (0, 0, 0)), width=99, height=99)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from raster.frame.survey import Tally
 from raster.renderers.scanline.measuring import measure
 from raster.renderers.scanline.options import Cull
+from raster.scene.distortion import Rectangle
 from raster.scene.instances import Instances
 from raster.scene.projection import Projection
 
@@ -22,10 +23,12 @@ def overhang(alone: Instances, projection: Projection, cull: Cull, threads: int)
     (width, height), (left, top, right, bottom) = projection.size, _reach(alone, projection)
     total = Tally()
     for (x, end_x), (y, end_y) in product(_spans(left, right, width), _spans(top, bottom, height)):
-        if not (0 <= x < width and 0 <= y < height):
-            lens = projection.lens._replace(cx=projection.lens.cx - x, cy=projection.lens.cy - y)
-            window = projection._replace(size=(end_x - x, end_y - y), lens=lens)
-            total = total.joined(Tally.of(silhouette(alone, window, cull, threads)).moved(x, y))
+        if 0 <= x < width and 0 <= y < height:
+            continue
+        size = end_x - x, end_y - y
+        if projection.optics:  # each picture takes a table of its rays, which all objects should share
+            x, y, size = x - x % width, y - y % height, projection.size
+        total = total.joined(Tally.of(silhouette(alone, projection.window(x, y, size), cull, threads)).moved(x, y))
     return total
 
 
@@ -35,8 +38,8 @@ def _spans(start: float, end: float, side: int) -> list[tuple[int, int]]:
     return [(math.floor(first), math.ceil(last)) for first, last in spans if first < last]
 
 
-def _reach(alone: Instances, projection: Projection) -> tuple[float, float, float, float]:
-    """Left, top, right and bottom in pixels. The object covers none beyond them."""
+def _reach(alone: Instances, projection: Projection) -> Rectangle:
+    """The object covers no pixel beyond it."""
     marks = alone.prototypes[0].marks
     margin = 1 + (marks.size / 2 if marks else 0)
     left, top, right, bottom = projection.outline(alone.placement.enclosure())

@@ -99,7 +99,8 @@ def batch(
     """Render each model from each view, into OUTPUT/its/path.obj/VIEW.png, with K, R and t in VIEW.json.
 
     Each model also gets a transforms.json, which nerfstudio and instant-ngp read: its pictures and depth images with
-    their intrinsics and OpenGL poses. There is none if no colour is saved, or if a view is parallel or has skew.
+    their intrinsics and OpenGL poses. There is none if no colour is saved, or if a view is parallel, has skew,
+    or has distortion beyond k1, k2, p1 and p2.
     The default lights follow the camera, so give `lights` if all views should be of one lit scene.
 
     models: folders, glob patterns or files.

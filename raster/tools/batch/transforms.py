@@ -17,12 +17,14 @@ from raster.tools.batch import records
 
 NAME = "transforms.json"
 SIGNATURE = b'{\n "generator": "raster",'  # how ours begin
+TERMS = ("k1", "k2", "p1", "p2")  # the first of OpenCV's
 ROOM = 0.05  # of the model's size, on each side of it in the box outside which instant-ngp learns nothing
 
 
 def can_describe(camera: Camera) -> bool:
-    """The format has no parallel view and no skew."""
-    return camera.perspective and not camera.K[0, 1]
+    """The format has no parallel view and no skew, and the distortion that its readers share is `TERMS`."""
+    beyond = camera.distortion is not None and (camera.fisheye or camera.distortion[len(TERMS) :].any())
+    return camera.perspective and not camera.K[0, 1] and not beyond
 
 
 def is_foreign(folder: str) -> bool:
@@ -70,4 +72,5 @@ def _intrinsics(camera: Camera) -> dict[str, float]:
         "cy": cy + 0.5,
         "w": width,
         "h": height,
+        **({} if camera.distortion is None else dict(zip(TERMS, camera.distortion.tolist(), strict=False))),
     }
