@@ -82,7 +82,7 @@ cdef inline void clear_samples(int32_t* keys, int32_t* ids, Py_ssize_t groups) n
     cdef Py_ssize_t i
     for i in range(groups):
         istore(keys + i * LANES, isplat(EMPTY))
-        istore(ids + i * LANES, isplat(0))
+    memset(ids, 0, groups * LANES * sizeof(int32_t))
 
 
 cdef inline bint open_band(const Screen* screen, int number, size_t faces, Band* band) noexcept nogil:

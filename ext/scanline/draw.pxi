@@ -95,11 +95,13 @@ cdef int shade_ground(void* context, int phase, int y, Worker* worker) noexcept 
     return DONE
 
 
-def ground_shadow(view, list sample_positions, LightingData lighting not None, up, double level, int threads):
+def ground_shadow(
+    ViewData view not None, list sample_positions, LightingData lighting not None, up, double level, int threads
+):
     """(H,W) float32: how much shadows darken the plane up·p = level, where `up` has length 1."""
     cdef GroundJob job
     require(lighting.lighting.shadows != NULL, "the shadows")
-    read_view(&job.ground.view, view)
+    job.ground.view = view.view
     read_sampling(&job.ground.sampling, sample_positions)
     job.ground.lighting, job.ground.up, job.ground.level = &lighting.lighting, read_point(up), level
     shadow = np.zeros((job.ground.view.height, job.ground.view.width), np.float32)

@@ -17,6 +17,7 @@ from raster._native.tasks cimport run_tasks
 cimport cython
 
 include "workspace.pxi"
+include "views.pxi"
 include "visible.pxi"
 include "light_table.pxi"
 include "binned.pxi"

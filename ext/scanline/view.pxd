@@ -1,40 +1,32 @@
-# A camera as the rasterizer uses it. raster.renderers.scanline.view.View defines the fields.
+# A camera and a scene's depth range, as the rasterizer uses them.
 
-from core.points cimport Point, pdot, psub, read_point
-from raster._native.warps cimport warp_in
+from core.points cimport Point, pdot, psub
 from scene.warp cimport Warp
 
 
 cdef struct View:
+    # Depths and lighting space are counted in `unit`, a power of two that brings the scene near to size 1.
     int width, height
     bint perspective
     Point eye
-    Point row_x, row_y, row_z
+    Point row_x, row_y, row_z  # clip x, y and z are these · (world − eye), plus the offsets
     double offset_x, offset_y
-    double near, far, back
-    Point origin
-    double unit, pixel_size
-    bint exact_depth
-    Point ray_x, ray_y, ray_0, to_eye
-    const Warp* warp  # under a lens; else NULL
+    double near, far
+    double back  # a depth just behind the scene, or in perspective its reciprocal; nearness is counted from it
+    Point origin  # of lighting space, where a point is at (world − origin) / unit
+    double unit
+    double pixel_size  # in units: at depth 1 in perspective
+    bint exact_depth  # see raster.scene.projection.Projection
+    # The centre of pixel (x, y) is at ray_0 + x·ray_x + y·ray_y in lighting space: at depth 1 in perspective, and
+    # otherwise at `back`.
+    Point ray_x, ray_y, ray_0
+    Point to_eye  # without perspective
+    const Warp* warp  # under a lens, or else NULL. The pixels above are then those of its ideal picture.
 
 
 cdef struct Clip:
     # A point is at pixel (x/w, y/w) and depth z. w is z in perspective, and 1 otherwise.
     double x, y, z, w
-
-
-cdef inline int read_view(View* view, object source) except -1:
-    view.width, view.height = source.size
-    view.perspective = source.perspective
-    view.eye, view.origin, view.to_eye = read_point(source.eye), read_point(source.origin), read_point(source.to_eye)
-    view.row_x, view.row_y, view.row_z = read_point(source.row_x), read_point(source.row_y), read_point(source.row_z)
-    view.ray_x, view.ray_y, view.ray_0 = read_point(source.ray_x), read_point(source.ray_y), read_point(source.ray_0)
-    view.offset_x, view.offset_y = source.offset
-    view.near, view.far, view.back, view.unit = source.near, source.far, source.back, source.unit
-    view.pixel_size, view.exact_depth = source.pixel_size, source.exact_depth
-    view.warp = warp_in(source.warp)
-    return 0
 
 
 cdef inline Clip to_clip(const View* view, Point world) noexcept nogil:

@@ -1,6 +1,5 @@
 from scanline.culling cimport make_plan
 from scanline.screen cimport MAX_SAMPLES, SUBPIXEL, Sampling, Screen
-from scanline.view cimport read_view
 
 
 cdef int read_sampling(Sampling* sampling, list positions) except -1:
@@ -24,14 +23,17 @@ cdef class Visible:
 
     cdef Screen screen
     cdef SceneData scene
+    cdef ViewData view_owner
     cdef object view
     cdef Workspace workspace
     cdef int threads
 
-    def __cinit__(self, SceneData scene not None, view, list sample_positions, int threads, bint shortcuts=True):
+    def __cinit__(
+        self, SceneData scene not None, ViewData view not None, list sample_positions, int threads, bint shortcuts=True
+    ):
         self.scene, self.view, self.threads = scene, view, threads
         self.screen.scene, self.screen.shortcuts = scene.scene, shortcuts
-        read_view(&self.screen.view, view)
+        self.screen.view, self.view_owner = view.view, view
         read_sampling(&self.screen.sampling, sample_positions)
         self.workspace = borrow_workspace()
         claim_zeroed(&self.workspace.scratch, threads * sizeof(Scratch))

@@ -11,19 +11,38 @@ from raster._native.occlusion import OcclusionData
 from raster._native.poses import Pose
 from raster._native.prefilter import SkyData
 from raster._native.scenes import SceneData
+from raster._native.warps import WarpData
 from raster._util.color import RGB
 from raster._util.exact import Vector
 from raster.illumination.lamps import Lighting
 from raster.illumination.reflection import LightSums
 from raster.illumination.vectors import Floats
 from raster.renderers.scanline.shadows import LightSpace
-from raster.renderers.scanline.view import View
+from raster.scene.instances import Box
+from raster.scene.projection import Projection
+
+class ViewData:
+    size: tuple[int, int]
+    perspective: bool
+    near: float
+    far: float
+    unit: float
+    pixel_size: float
+    eye: Vector
+    origin: Vector
+    row_z: Vector
+    ray_x: Vector
+    ray_y: Vector
+    ray_0: Vector
+    to_eye: Vector
+    warp: WarpData | None
+    def __init__(self, source: Projection, box: Box, warp: WarpData | None) -> None: ...
 
 class Visible:
     def __init__(
         self,
         scene: SceneData,
-        view: View,
+        view: ViewData,
         sample_positions: list[tuple[int, int]],
         threads: int,
         shortcuts: bool = True,
@@ -157,5 +176,5 @@ def draw(
     binned: Binned, *, brush: Brush | None = None, buffers: DataBuffers | None = None, marks: MarksData | None = None
 ) -> None: ...
 def ground_shadow(
-    view: View, sample_positions: list[tuple[int, int]], lighting: LightingData, up: Vector, level: float, threads: int
+    view: ViewData, sample_positions: list[tuple[int, int]], lighting: LightingData, up: Vector, level: float, threads: int
 ) -> Floats: ...

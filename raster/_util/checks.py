@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from raster import limits
+from raster._native.cameras import plain_vector
 from raster._native.processor import call_exactly
 from raster._util.errors import RasterError, did_you_mean
 from raster._util.exact import Vector
@@ -91,12 +92,9 @@ def finite(name: str, array: NDArray[Any], largest: float = limits.COORDINATE) -
 
 def vector(name: str, value: Any) -> Vector:
     """Three finite numbers, from shape (3,), (3,1) or (1,3)."""
-    plain = type(value) is tuple and {*map(type, value)} <= {int, float}  # NumPy would take most of a camera's time
-    parts = value if plain else numeric(name, value).ravel().tolist()
-    if len(parts) == 3:
-        x, y, z = parts
-        if abs(x) <= limits.COORDINATE and abs(y) <= limits.COORDINATE and abs(z) <= limits.COORDINATE:
-            return float(x), float(y), float(z)
+    found = plain_vector(value, limits.COORDINATE)  # NumPy would take most of a camera's time
+    if found := found or plain_vector(numeric(name, value).astype(np.float64).ravel(), limits.COORDINATE):
+        return found
     raise RasterError(f"{name} must be three finite numbers within ±{limits.COORDINATE:g}, not {shown(value)}")
 
 

@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from raster._native import cameras
 from raster._util import checks, exact
 from raster._util.errors import RasterError
 from raster._util.exact import Matrix, Vector
@@ -366,15 +367,12 @@ def _tangent(degrees: float) -> float:
 
 def _aimed(eye: ArrayLike, target: ArrayLike, up: ArrayLike) -> dict[str, Any]:
     position, upward = checks.vector("eye", eye), checks.vector("up", up)
-    sight = exact.subtract(checks.vector("target", target), position)
-    if not (distance := exact.length(sight)):
+    distance, axes = cameras.aim(position, checks.vector("target", target), upward)
+    if not distance:
         raise RasterError(f"eye and target are the same point, {position}")
-    forward = exact.unit(sight)
-    side = exact.cross(forward, exact.unit(upward))
-    if exact.length(side) < 1e-9:
+    if axes is None:
         raise RasterError(f"up {upward} is zero or along the view direction: give an up that crosses the view")
-    right = exact.unit(side)
-    return {"_eye": position, "_distance": distance, "axes": (right, exact.cross(forward, right), forward)}
+    return {"_eye": position, "_distance": distance, "axes": axes}
 
 
 def _switched(axes: Matrix, convention: Convention) -> Matrix:

@@ -4,12 +4,11 @@ import math
 from itertools import product
 from typing import NamedTuple
 
+from raster._native import cameras
 from raster._util import exact
 from raster._util.exact import Matrix, Vector
 from raster.scene.distortion import Optics, Rectangle, optics_beside, outline_through
 from raster.scene.instances import Box
-
-NEAR_SHARE = 1e-6  # of the depth of the scene's far side
 
 
 class Lens(NamedTuple):
@@ -57,31 +56,18 @@ class Projection(NamedTuple):
     optics: Optics | None = None
 
     def rays(self) -> PixelRays:
-        across, downward, ahead = exact.transpose(exact.inverse(self.axes))
-        lens = self.lens
-        per_x = exact.scale(across, 1 / lens.fx)
-        per_y = exact.scale(exact.subtract(downward, exact.scale(per_x, lens.skew)), 1 / lens.fy)
-        first = exact.add(exact.scale(per_x, 0.5 - lens.cx), exact.scale(per_y, 0.5 - lens.cy))
-        return PixelRays(first, per_x, per_y, ahead)
+        return PixelRays(**cameras.pixel_rays(self))
 
     def rows(self) -> Matrix:
         """Applied to a point less the eye, they give (x·depth, y·depth, depth) in perspective.
 
         Otherwise they give (x − cx, y − cy, depth).
         """
-        (right, down, forward), lens = self.axes, self.lens
-        row_x, row_y = exact.add(exact.scale(right, lens.fx), exact.scale(down, lens.skew)), exact.scale(down, lens.fy)
-        if not self.perspective:
-            return row_x, row_y, forward
-        return exact.add(row_x, exact.scale(forward, lens.cx)), exact.add(row_y, exact.scale(forward, lens.cy)), forward
+        return cameras.rows(self)
 
     def depth_range(self, box: Box) -> tuple[float, float]:
         """The least and the greatest depth in a box."""
-        nearest = deepest = 0.0
-        for low, high, eye, forward in zip(*box, self.eye, self.axes[2], strict=True):
-            a, b = (low - eye) * forward, (high - eye) * forward
-            nearest, deepest = (nearest + a, deepest + b) if a < b else (nearest + b, deepest + a)
-        return nearest, deepest
+        return cameras.depth_range(self, box)
 
     def outline(self, box: Box) -> Rectangle:
         """Pixels between which all of a box is seen. They may be infinite."""
@@ -107,8 +93,4 @@ class Projection(NamedTuple):
 
     def planes(self, deepest: float) -> tuple[float, float]:
         """The depths of the near and the far plane, in a scene whose far side has the given depth."""
-        far = math.inf if self.far is None else self.far
-        if self.near is not None:
-            return self.near, far
-        # A vast ground plane must not push the near plane through the thing that the camera is aimed at.
-        return NEAR_SHARE * min(max(deepest, 1e-200), 1000 * (self.distance or math.inf), self.far or math.inf), far
+        return cameras.planes(self, deepest)

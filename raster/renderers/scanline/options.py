@@ -95,8 +95,9 @@ class RenderOptions(FigureOptions):
 
     def illumination_for(self, *, microfacet: bool) -> ModelName | Model:
         """Beside metallic-roughness materials, which keep their own model, a built-in function goes by its name."""
-        names = (name for name, model in BUILT_IN.items() if microfacet and model is self.illumination)
-        return next(names, self.illumination)
+        if not microfacet:
+            return self.illumination
+        return next((name for name, model in BUILT_IN.items() if model is self.illumination), self.illumination)
 
     @property
     def calls_user_function(self) -> bool:

@@ -29,6 +29,7 @@ from raster.renderers.scanline.surroundings import surroundings_of
 from raster.renderers.scanline.view import View, view_of
 from raster.renderers.scanline.visible import visible_parts
 from raster.scene.camera import Camera
+from raster.scene.projection import Projection
 from raster.scene.scene import Scene
 
 NO_LIGHT = Lighting(BLACK, [])
@@ -54,7 +55,8 @@ class Painter:
     def make(self, names: Collection[str]) -> Outcome:
         """Data buffers are taken at pixel centres. They share the pictures' pass if that samples there too."""
         options, instances = self.options, self.scene.instances
-        view, cores = view_of(self.camera.projection, instances), threads.count(options.threads)
+        projection, cores = self.camera.projection, threads.count(options.threads)
+        view = view_of(projection, instances)
         pictures = [name for name in names if name in PICTURES]
         arrays = empty_buffers(view.size, [name for name in names if name not in PICTURES])
         buffers = rasterizer.DataBuffers(view.size[0], view.size[1], **arrays) if arrays else None
@@ -66,11 +68,11 @@ class Painter:
             del binned  # and lend its memory to the next pass
         if not pictures:
             return Outcome(arrays, buffers is not None and buffers.drawn, dark=False)
-        outcome = self._paint(view, pictures, buffers if one_pass else None, cores)
+        outcome = self._paint(projection, view, pictures, buffers if one_pass else None, cores)
         outcome.buffers.update(arrays)
         return outcome
 
-    def _paint(self, view: View, names: Collection[str], buffers: rasterizer.DataBuffers | None, cores: int) -> Outcome:
+    def _paint(self, projection: Projection, view: View, names: Collection[str], buffers: rasterizer.DataBuffers | None, cores: int) -> Outcome:
         scene, options = self.scene, self.options
         ground = ground_shadow(scene, self.camera.axes, view, options.ground, options.samples, cores)
         lighting, shadows = NO_LIGHT, None
@@ -97,7 +99,7 @@ class Painter:
             lighter.light_points(table, flat, 1 if options.calls_user_function else cores)
 
         canvas = canvas_for(
-            scene, self.camera.projection, options, {*names, "alpha"} if options.colorbar else names, ground
+            scene, projection, options, {*names, "alpha"} if options.colorbar else names, ground
         )
         named = options.illumination_for(microfacet=scene_data(scene.instances, cores).microfacet)
         brush = rasterizer.Brush(
