@@ -98,12 +98,12 @@ cdef inline bint open_slab(
 
 
 cdef inline specialised add_covers(
-    const Screen* screen, const Band* band, const Face* face, const Run* runs, int samples, bint usual, const Fan* fan,
-    Slab* slab,
+    const Screen* screen, const Band* band, const Face* face, const Run* runs, int samples, bint usual, bint in_front,
+    const Fan* fan, Slab* slab,
 ) noexcept nogil:
     """It is `usual` to have no marks, no overlay, and fragments that need no list of their samples.
 
-    `fan` is the face's under a lens, and otherwise NULL.
+    The face may then be taken to be `in_front`. `fan` is the face's under a lens, and otherwise NULL.
     """
     cdef Spots spots = Spots(x=splat(0), y=splat(0))
     cdef DepthPlane depth = depth_plane(band.records + face.record)
@@ -114,7 +114,7 @@ cdef inline specialised add_covers(
     cdef vf base[MAX_SAMPLES]
     cdef vf left[MAX_SAMPLES]
     cdef vf right[MAX_SAMPLES]
-    cdef Py_ssize_t s, row, x, first, plane = band.plane, count = slab.packed.count, start = count
+    cdef Py_ssize_t s, row, x, first, run_left, run_right, plane = band.plane, count = slab.packed.count, start = count
     cdef const float* columns = slab.columns
     cdef float* xs = slab.packed.x
     cdef float* ys = slab.packed.y
@@ -136,6 +136,7 @@ cdef inline specialised add_covers(
             down = down if samples == 1 else down + splat(sample_offset(screen.sampling.y[s]))
             base[s] = splat(depth.value) + splat(depth.per_y) * down
             left[s], right[s] = splat_at(columns + run[s * rows].left), splat_at(columns + run[s * rows].right)
+        run_left, run_right = run.left, run.right
         x, number = widest.left * LANES, stack_at(slab, row, widest.left)
         stack, last_keys = slab.stacks + number, slab.last_keys + number * samples * LANES
         while x < widest.right * LANES:
@@ -150,6 +151,8 @@ cdef inline specialised add_covers(
                 low, opaque = bits(nearness) + bits(nearness) + low_bias, iload(keys + s * plane + x)
                 shows, last = inside & ilt(opaque, low), iload(last_keys + s * LANES)
                 tied, overtakes = ule(opaque - low, margins), ile(last, low + margins)
+                if in_front:
+                    shows, tied = inside, zero
                 if rarely(has_marks or any_lane(inside & (tied | overtakes))):
                     first = keys + s * plane + x - band.keys
                     if any_lane(inside & tied):
@@ -162,13 +165,13 @@ cdef inline specialised add_covers(
                     stack.disordered |= any_lane(shows & overtakes)
                 shown, any_shows = shown | (shows & isplat(1 << s)), any_shows | shows
                 istore(last_keys + s * LANES, ichoose(shows, low, last))
-            if any_lane(any_shows):
+            if in_front or any_lane(any_shows):
                 if samples > 1:
                     stack.uneven |= any_lane(any_shows & ~ieq(shown, isplat((1 << samples) - 1)))
                 if not usual and slab.overlay:
                     stack.disordered |= stack.count > 0 and stack.instance != instance
                     stack.instance = instance
-                first = first_lane(any_shows)
+                first = max(run_left - x, 0) if in_front else first_lane(any_shows)
                 cover.samples, cover.face, cover.stack, cover.fragment = shown, face, number, count - first
                 if fan:
                     spots = spots_at(screen.view.warp, x + first, band.top + row)
@@ -176,7 +179,7 @@ cdef inline specialised add_covers(
                 store(ys + count, spots.y if fan else y)
                 if not usual and slab.packed.samples:
                     istore(slab.packed.samples + count, iload(<const int32_t*> &cover.samples + first))
-                count += last_lane(any_shows) + 1 - first
+                count += (min(run_right - x, <int> LANES) if in_front else last_lane(any_shows) + 1) - first
                 stack.count += 1
                 cover += 1
             x, number, stack, last_keys = x + LANES, number + 1, stack + 1, last_keys + samples * LANES
@@ -192,14 +195,15 @@ cdef inline void add_warped_covers(
     primitive_outline(screen, band.primitives + face.record, &polygon)
     find_fan(&polygon, &fan)
     if screen.sampling.count == 1:
-        add_covers(screen, band, face, runs, 1, False, &fan, slab)
+        add_covers(screen, band, face, runs, 1, False, False, &fan, slab)
     else:
-        add_covers(screen, band, face, runs, screen.sampling.count, False, &fan, slab)
+        add_covers(screen, band, face, runs, screen.sampling.count, False, False, &fan, slab)
 
 
 cdef inline int find_covers(const Screen* screen, const Band* band, const Faces* faces, Slab* slab) noexcept nogil:
     cdef const Face* face
     cdef const Run* runs
+    cdef bint usual = not (slab.packed.samples or band.marks or slab.overlay)
     cdef int i
     for i in range(faces.count):
         face = faces.faces + faces.order[i].record
@@ -208,14 +212,16 @@ cdef inline int find_covers(const Screen* screen, const Band* band, const Faces*
         runs = faces.runs + face.first_run
         if screen.view.warp:
             add_warped_covers(screen, band, face, runs, slab)
-        elif not (slab.packed.samples or band.marks or slab.overlay):
-            add_covers(screen, band, face, runs, 1, True, NULL, slab)
+        elif usual and face.in_front:
+            add_covers(screen, band, face, runs, 1, True, True, NULL, slab)
+        elif usual:
+            add_covers(screen, band, face, runs, 1, True, False, NULL, slab)
         elif screen.sampling.count == 1:
-            add_covers(screen, band, face, runs, 1, False, NULL, slab)
+            add_covers(screen, band, face, runs, 1, False, False, NULL, slab)
         elif screen.sampling.count == 4:
-            add_covers(screen, band, face, runs, 4, False, NULL, slab)
+            add_covers(screen, band, face, runs, 4, False, False, NULL, slab)
         else:
-            add_covers(screen, band, face, runs, 8, False, NULL, slab)
+            add_covers(screen, band, face, runs, 8, False, False, NULL, slab)
         if i % 1024 == 1023 and interrupted(band.worker):
             return STOPPED
     return DONE

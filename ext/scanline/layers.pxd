@@ -50,6 +50,8 @@ cdef inline bint open_blends(
         if stack.disordered:
             layers, deepest = layers + stack.count, max(deepest, stack.count)
             stack.first = layers  # which counts down as they come
+        elif stack.count and screen.sampling.count == 1:  # at its own number, so that blending need not look it up
+            stack.first, veils = i, i + 1
         elif stack.count:
             stack.first, veils = veils, veils + (screen.sampling.count if stack.uneven else 1)
     blends.veils = <Veil*> reserve(band.scratch.buffers + VEILS, <size_t> veils * (sizeof(Veil) + glass * sizeof(V3)))
@@ -97,7 +99,8 @@ cdef inline specialised blend_covers(
             for s in range(samples):
                 add_behind(blends.veils + stack.first + s, color, opacity, -(cover.samples >> s & 1), overlay)
         else:
-            add_behind(blends.veils + stack.first, color, opacity, ilt(isplat(0), cover.samples), overlay)
+            at = cover.stack if samples == 1 else stack.first
+            add_behind(blends.veils + at, color, opacity, ilt(isplat(0), cover.samples), overlay)
 
 
 cdef inline int shade_covers(Painter* painter, const Band* band, Slab* slab, Batch* batch, Blends blends) noexcept nogil:

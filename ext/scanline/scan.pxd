@@ -114,15 +114,6 @@ cdef inline specialised set_up_round(
     band.left, band.right = -greatest(-left), greatest(right) + 1
 
 
-cdef inline void prefetch_box(const Band* band, const Edges* edges, int i) noexcept nogil:
-    """A band outgrows the first-level cache, and each mispredicted loop exit hides the next face's rows."""
-    cdef Py_ssize_t at = (edges.top[i] - band.top) * band.stride + edges.left[i]
-    cdef int row
-    for row in range(4):
-        prefetch(band.keys + at + row * band.stride)
-        prefetch(band.ids + at + row * band.stride)
-
-
 cdef inline int scan_large(Scanner* scanner, int id) noexcept nogil:
     """Returns the face's width."""
     cdef const Screen* screen = scanner.screen
@@ -147,10 +138,10 @@ cdef inline int scan_large(Scanner* scanner, int id) noexcept nogil:
 
 
 cdef inline void watch_for_piles(Scanner* scanner, int faces_left) noexcept nogil:
-    """Postpone the large faces from here on, if those so far have covered the columns in use one and a half times."""
+    """Postpone the large faces from here on, if those so far have covered the columns in use two and a half times."""
     cdef const Band* band = scanner.band
     cdef Py_ssize_t samples = <Py_ssize_t> (band.right - band.left) * BAND_ROWS * scanner.screen.sampling.count
-    if 2 * band.filled > 3 * samples and faces_left >= FEWEST_POSTPONED and scanner.fills and scanner.screen.shortcuts:
+    if 2 * band.filled > 5 * samples and faces_left >= FEWEST_POSTPONED and scanner.fills and scanner.screen.shortcuts:
         scanner.postponed = <Ranked*> reserve(
             band.scratch.buffers + DEPTH_ORDER, 2 * <size_t> faces_left * sizeof(Ranked)
         )
@@ -213,8 +204,6 @@ cdef inline int scan_faces(Scanner* scanner, int count) noexcept nogil:
                 fill_tiny(screen, band, group, id)
                 i += LANES
                 continue
-            if samples == 1 and i + 2 < size:
-                prefetch_box(band, edges + <unsigned int> (i + 2) // LANES, (i + 2) & (LANES - 1))
             if not group.small[lane]:
                 effort += scan_large(scanner, id)
                 if not scanner.postponed:

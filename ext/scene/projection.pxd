@@ -41,7 +41,9 @@ cdef inline Projection read_projection(object source) except *:
 
 cdef inline Bounds read_box(object box) except *:
     low, high = box
-    return Bounds(low=read_point(low), high=read_point(high))
+    cdef Bounds bounds
+    bounds.low, bounds.high = read_point(low), read_point(high)
+    return bounds
 
 
 cdef inline PixelRays rays_of(const Projection* p) noexcept nogil:
@@ -56,7 +58,8 @@ cdef inline PixelRays rays_of(const Projection* p) noexcept nogil:
 
 
 cdef inline Rows rows_of(const Projection* p) noexcept nogil:
-    cdef Rows rows = Rows(x=padd(pscale(p.right, p.fx), pscale(p.down, p.skew)), y=pscale(p.down, p.fy), depth=p.forward)
+    cdef Rows rows
+    rows.x, rows.y, rows.depth = padd(pscale(p.right, p.fx), pscale(p.down, p.skew)), pscale(p.down, p.fy), p.forward
     if p.perspective:
         rows.x, rows.y = padd(rows.x, pscale(p.forward, p.cx)), padd(rows.y, pscale(p.forward, p.cy))
     return rows
