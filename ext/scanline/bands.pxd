@@ -18,11 +18,20 @@ from scanline.screen cimport BAND_ROWS, Screen
 from scanline.solid_parts cimport fill_solid_parts
 
 
+cdef struct Held:  # a band that is scanned, in scratch of its own
+    Band band
+    Ties ties
+    int first_layer
+    size_t clean_samples  # of that scratch, once the band is finished
+
+
 cdef struct Drawing:
     const Screen* screen
     const Bins* bins
     const Marks* marks  # or NULL
     Scratch* scratch  # by worker
+    bint projected  # attributes are interpolated in perspective
+    Held** held  # by band: those that have been scanned already (head_start.pxi); or NULL
     # The outputs, each NULL if it is not wanted. The last needs one sample a pixel.
     Painter* painter
     Measures* measures
@@ -65,7 +74,7 @@ cdef inline int scan_band(const Drawing* drawing, int number, Band* band, int* f
     """For a band that has its worker, its scratch and its ties."""
     cdef const Screen* screen = drawing.screen
     cdef const Bins* bins = drawing.bins
-    cdef bint projected = drawing.painter.shader.projected if drawing.painter else screen.view.perspective
+    cdef bint projected = drawing.projected
     cdef int b = BINS_PER_BAND * number, fronts = bin_size(bins, b + FRONT_BIN), backs = bin_size(bins, b + BACK_BIN)
     cdef int layers = bin_size(bins, b + TRANSLUCENT_BIN)
     first_layer[0] = 0
@@ -89,8 +98,18 @@ cdef inline int finish_band(const Drawing* drawing, const Band* band, int first_
     return status
 
 
+cdef inline int finish_held(const Drawing* drawing, Held* held, Worker* worker) noexcept nogil:
+    cdef Scratch* own = held.band.scratch
+    held.band.worker, held.band.scratch = worker, drawing.scratch + worker.slot
+    cdef int status = finish_band(drawing, &held.band, held.first_layer, DONE)
+    own.clean_samples = held.clean_samples if status == DONE else 0
+    return status
+
+
 cdef inline int draw_band(void* context, int phase, int number, Worker* worker) noexcept nogil:
     cdef const Drawing* drawing = <const Drawing*> context
+    if drawing.held and drawing.held[number]:
+        return finish_held(drawing, drawing.held[number], worker)
     cdef Band band
     cdef Ties ties
     band.worker, band.scratch, band.ties = worker, drawing.scratch + worker.slot, &ties

@@ -51,7 +51,10 @@ cdef class DataBuffers:
         return self.measures.drawn != 0
 
 
-def draw(Binned binned not None, *, Brush brush=None, DataBuffers buffers=None, MarksData marks=None):
+def draw(
+    Binned binned not None, *, Brush brush=None, DataBuffers buffers=None, MarksData marks=None,
+    HeadStart head_start=None,
+):
     """Scan the bins, band by band, into whichever outputs are given. The buffers need one sample a pixel.
 
     With `marks`, the brush and the buffers each take a pass of their own.
@@ -61,18 +64,21 @@ def draw(Binned binned not None, *, Brush brush=None, DataBuffers buffers=None, 
     cdef Shader* shader
     cdef Drawing drawing = Drawing(
         screen=&visible.screen, bins=&binned.bins, scratch=<Scratch*> visible.workspace.scratch.data, painter=NULL,
-        measures=NULL, marks=NULL,
+        measures=NULL, marks=NULL, projected=view.perspective, held=NULL,
     )
     require(visible.screen.sampling.count == 1 or buffers is None, "the sampling")
     if brush is not None:
         require(brush.painter.canvas.width == view.width and brush.painter.canvas.height == view.height, "the canvas")
         drawing.painter, shader = &brush.painter, &brush.painter.shader
         shader.screen, shader.layered = visible.screen, binned.layered
-        shader.projected &= view.perspective
+        drawing.projected = shader.projected = shader.projected and view.perspective
         shader.lit = NULL if binned.light_table is None else &binned.light_table.lit
     if buffers is not None:
         require(buffers.width == view.width and buffers.height == view.height, "buffers")
         drawing.measures = &buffers.measures
+    if head_start is not None:
+        require(head_start.binned is binned and head_start.drawing.projected == drawing.projected, "the head start")
+        drawing.held, head_start.drawing.held = head_start.drawing.held, NULL
     cdef Marks binned_marks
     if marks is not None:
         require(brush is None or buffers is None, "the outputs")

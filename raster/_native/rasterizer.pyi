@@ -100,6 +100,9 @@ class ShadowData:
     def use_hierarchy(self, hierarchy: HierarchyData, origin: Vector, unit: float) -> None: ...
     def list_casters(self, look_ups: float, ground: bool, threads: int) -> None: ...
 
+class HeadStart:
+    def __init__(self, binned: Binned, meanwhile: Callable[[], None], *, perspective_correct: bool) -> None: ...
+
 class LightingData:
     def __init__(self, source: Lighting, shadows: Sequence[ShadowData | None] | None) -> None: ...
 
@@ -173,8 +176,18 @@ class MarksData:
     def __init__(self, sets: list[tuple[MarkSetData, Pose, int]], material: MaterialData) -> None: ...
 
 def draw(
-    binned: Binned, *, brush: Brush | None = None, buffers: DataBuffers | None = None, marks: MarksData | None = None
+    binned: Binned,
+    *,
+    brush: Brush | None = None,
+    buffers: DataBuffers | None = None,
+    marks: MarksData | None = None,
+    head_start: HeadStart | None = None,
 ) -> None: ...
 def ground_shadow(
-    view: ViewData, sample_positions: list[tuple[int, int]], lighting: LightingData, up: Vector, level: float, threads: int
+    view: ViewData,
+    sample_positions: list[tuple[int, int]],
+    lighting: LightingData,
+    up: Vector,
+    level: float,
+    threads: int,
 ) -> Floats: ...

@@ -72,7 +72,9 @@ def test_a_photo_stays_and_nothing_folds_back_over_it():
     aside = np.array([(3.1, 0, 1), (3.2, 0.1, 1), (3.2, -0.1, 1)])
     assert (np.abs(opencv_pixels(camera, aside) - (80, 60)) < 60).all()
     ahead = Mesh(*shapes.box((-0.1, 0.3, 1), (0.1, 0.4, 1.1)))
-    scene = Scene([ahead, mesh_of(aside[None]), Points(aside), Points(aside, radius=0.1), Lines(aside)], background=photo)
+    scene = Scene(
+        [ahead, mesh_of(aside[None]), Points(aside), Points(aside, radius=0.1), Lines(aside)], background=photo
+    )
     for frame in raster.render(scene, camera), raster.trace(scene, camera, samples=1):
         assert frame.object_id.max() == 0 and np.array_equal(frame.color[:90], photo[:90])
 
@@ -129,7 +131,10 @@ def test_trace_agrees_with_render(name, samples):
     camera = looking_down(name)
     scene = still_life()
     scene = scene.replace(meshes=scene.meshes[:2])
-    drawn, traced = raster.render(scene, camera, shadows=True, samples=samples), raster.trace(scene, camera, samples=samples)
+    drawn, traced = (
+        raster.render(scene, camera, shadows=True, samples=samples),
+        raster.trace(scene, camera, samples=samples),
+    )
     assert np.quantile(np.abs(drawn.linear - traced.linear), 0.95) < 0.03
     assert np.array_equal(drawn.face_id, traced.face_id)
     paths = raster.trace(scene, camera, method="path", samples=2, max_depth=1, background=None)
@@ -214,7 +219,9 @@ def test_pinned_hashes_through_lenses(name, threads):
     camera = looking_down(name)
     scene, corners = still_life(), np.array([(-2, -0.5, 1), (0, 0.6, -1), (2, -0.5, 0.5)])
     scene = scene.replace(meshes=[*scene.meshes, Lines(corners), Points(corners, radius=0.2)])
-    frame = raster.render(scene, camera, samples=4, shadows=True, wireframe=True, buffers=PICTURES + MEASUREMENTS, threads=threads)
+    frame = raster.render(
+        scene, camera, samples=4, shadows=True, wireframe=True, buffers=PICTURES + MEASUREMENTS, threads=threads
+    )
     arrays = [getattr(frame, buffer) for buffer in PICTURES + MEASUREMENTS]
     arrays += [raster.trace(scene, camera, samples=2, threads=threads).linear, np.nan_to_num(directions(camera))]
     assert hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()[:16] == HASHES[name]

@@ -19,7 +19,6 @@ from raster.scene.material import DEFAULT
 
 # Points lit at once. Smaller chunks fit the cache better, but lose more as threads hand the interpreter back and forth.
 CHUNK = 65536
-ONE_THREAD = 8192  # up to this many points, a second thread costs more than it saves
 
 
 class Lighter(NamedTuple):
@@ -40,7 +39,7 @@ class Lighter(NamedTuple):
         """Light the points that binning has marked, each on the side or sides that show."""
         total, in_parts, reflectance = len(table), self._is_in_parts(flat), _reflectance(self.instances)
         size = CHUNK // (1 + len(self.lighting.lamps) // 64)  # Ctrl-C waits for a helper's chunk
-        chunks = 1 if total <= ONE_THREAD else -(-total // (size * threads)) * threads
+        chunks = -(-total // (size * threads)) * threads
 
         def light_chunk(number: int) -> None:
             shown = table.shown(total * number // chunks, total * (number + 1) // chunks)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ from raster.renderers.prepared import scene_data
 from raster.renderers.scanline.edges import edge_lines
 from raster.renderers.scanline.ground import ground_shadow
 from raster.renderers.scanline.kernels import rasterizer
-from raster.renderers.scanline.lighting import Lighter
+from raster.renderers.scanline.lighting import CHUNK, Lighter
 from raster.renderers.scanline.marks import marks_data
 from raster.renderers.scanline.measuring import empty_buffers
 from raster.renderers.scanline.options import CULLS, SHADINGS, RenderOptions
@@ -72,7 +73,14 @@ class Painter:
         outcome.buffers.update(arrays)
         return outcome
 
-    def _paint(self, projection: Projection, view: View, names: Collection[str], buffers: rasterizer.DataBuffers | None, cores: int) -> Outcome:
+    def _paint(
+        self,
+        projection: Projection,
+        view: View,
+        names: Collection[str],
+        buffers: rasterizer.DataBuffers | None,
+        cores: int,
+    ) -> Outcome:
         scene, options = self.scene, self.options
         ground = ground_shadow(scene, self.camera.axes, view, options.ground, options.samples, cores)
         lighting, shadows = NO_LIGHT, None
@@ -95,12 +103,15 @@ class Painter:
             glass=bool(surroundings),
             light_table=table,
         )
-        if table is not None:  # a user's function may not be ready for threads, so it runs only on the caller's
-            lighter.light_points(table, flat, 1 if options.calls_user_function else cores)
+        head_start = None
+        if table is not None and (len(table) <= CHUNK or options.calls_user_function):
+            # Threads would wait for the interpreter longer than they work, and a user's function may not be ready.
+            light = partial(lighter.light_points, table, flat, 1)
+            head_start = rasterizer.HeadStart(binned, light, perspective_correct=options.perspective_correct)
+        elif table is not None:
+            lighter.light_points(table, flat, cores)
 
-        canvas = canvas_for(
-            scene, projection, options, {*names, "alpha"} if options.colorbar else names, ground
-        )
+        canvas = canvas_for(scene, projection, options, {*names, "alpha"} if options.colorbar else names, ground)
         named = options.illumination_for(microfacet=scene_data(scene.instances, cores).microfacet)
         brush = rasterizer.Brush(
             CanvasData(canvas),
@@ -115,7 +126,9 @@ class Painter:
             surroundings=surroundings,
         )
         lines = edge_lines(scene.instances, view, options, self._ink()) if options.has_lines else []
-        rasterizer.draw(binned, brush=brush, buffers=buffers, marks=marks_data(scene.instances, lines))
+        rasterizer.draw(
+            binned, brush=brush, buffers=buffers, marks=marks_data(scene.instances, lines), head_start=head_start
+        )
         images = canvas.images()
         if options.colorbar:
             add_colorbar(images, scene, options)
