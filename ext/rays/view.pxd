@@ -80,7 +80,8 @@ cdef inline void aim_from_eye(
     Ray* ray, RayCone* cone, const View* view, const PixelSample* pixel, float x, float y
 ) noexcept nogil:
     """Through a point of the pixel, where x and y run from 0 to 1."""
-    cdef Point offset = offset_of(view, pixel.x + (x - 0.5), pixel.y + (y - 0.5)), per_x = view.per_x, per_y = view.per_y
+    cdef Point offset = offset_of(view, pixel.x + (x - 0.5), pixel.y + (y - 0.5))
+    cdef Point per_x = view.per_x, per_y = view.per_y
     cdef double far = view.far
     cdef Steps steps
     if view.warp:

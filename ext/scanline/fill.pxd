@@ -53,7 +53,9 @@ cdef inline float sample_offset(int position) noexcept nogil:
     return <float> (position - SUBPIXEL // 2) * <float> (1.0 / SUBPIXEL)
 
 
-cdef inline Spots sample_spots(const Warp* warp, const Sampling* sampling, int samples, int x, int y, int s) noexcept nogil:
+cdef inline Spots sample_spots(
+    const Warp* warp, const Sampling* sampling, int samples, int x, int y, int s
+) noexcept nogil:
     """Of sample s in LANES pixels from (x, y) on."""
     if samples == 1:
         return spots_at(warp, x, y)
@@ -73,7 +75,8 @@ cdef inline Extremes extremes_of(const Screen* screen, const Band* band, int id,
     cdef float bottom = depth.per_y * (min(box.bottom + 1, band.bottom) - half - depth.y)
     cdef Rectangle r
     if screen.view.warp:
-        r = rectangle_of(screen.view.warp, box.left, box.right, max(box.top, band.top), min(box.bottom, band.bottom - 1))
+        box.top, box.bottom = max(box.top, band.top), min(box.bottom, band.bottom - 1)
+        r = rectangle_of(screen.view.warp, box.left, box.right, box.top, box.bottom)
         left, right = depth.per_x * (r.left - depth.x), depth.per_x * (r.right - depth.x)
         top, bottom = depth.per_y * (r.top - depth.y), depth.per_y * (r.bottom - depth.y)
     cdef Extremes extremes

@@ -9,9 +9,9 @@ from libc.string cimport memset
 from core.memory cimport reserve
 from core.workers cimport DONE, OUT_OF_MEMORY
 from scanline.marks cimport Marks, MarkSet, Placed, place_mark, set_holding
-from scanline.screen cimport BAND_BITS, Box, Sampling
+from scanline.screen cimport BAND_BITS, Sampling
 from scanline.view cimport View
-from scanline.warped_marks cimport mark_box
+from scanline.warped_marks cimport warp_extent
 
 
 cdef enum:
@@ -51,17 +51,12 @@ cdef inline int bin_marks(View view, const Sampling* sampling, const Marks* mark
     cdef const MarkSet* set = set_holding(marks, first)
     cdef uint16_t bands[CHUNK_MARKS][2]
     cdef Placed placed
-    cdef Box box
     for i in range(count):
         set += first + i == set.end
         bands[i][0] = bands[i][1] = 0
         if not place_mark(&view, set, first + i - set.first, &placed):
             continue
-        if view.warp:
-            box = mark_box(view.warp, sampling, set, &placed)
-            if box.left <= box.right and box.top <= box.bottom:
-                bands[i][0], bands[i][1] = box.top >> BAND_BITS, (box.bottom >> BAND_BITS) + 1
-        else:
+        if not view.warp or warp_extent(view.warp, sampling, set, &placed):
             find_bands(&view, &placed, bands[i])
         total += bands[i][1] - bands[i][0]
 

@@ -20,14 +20,14 @@ from scanline.interpolate cimport Lens, lens_of
 from scanline.mark_bins cimport Bin, mark_bin
 from scanline.mark_depth cimport BENEATH, Shapes, Spine, has_nearer_plane, ideal_spine_at, shape_of, spine_at, way_along
 from scanline.marks cimport (
-    BALL, DISC, STROKE, End, MarkBand, MarkKind, MarkRecord, MarkSet, Marks, Place, Placed, place_mark, place_point,
-    place_stroke, set_holding, vertex_at,
+    BALL, DISC, STROKE, End, MarkBand, MarkKind, MarkRecord, MarkSet, Marks, Place, Placed, place_point, place_stroke,
+    set_holding, vertex_at,
 )
 from scanline.scratch cimport MARK_PLACES, MARK_RECORDS, MARK_SAMPLES, MARK_SPINES
 from scanline.screen cimport BAND_ROWS, GUARD, MAX_SAMPLES, SUBPIXEL, Box, Sampling, Screen
 from scanline.ties cimport nearness_of_keys
 from scanline.view cimport View, nearness
-from scanline.warped_marks cimport Curve, Piece, ball_box, next_piece, open_curve
+from scanline.warped_marks cimport Curve, Piece, ball_box, next_piece, open_curve, place_disc
 from scene.warp cimport BLIND, Spots, distance_out
 
 
@@ -221,7 +221,9 @@ cdef inline specialised fill_ball(
                 x += LANES
 
 
-cdef inline void set_start(const View* view, const MarkSet* set, End start, bint ball, MarkRecord* record) noexcept nogil:
+cdef inline specialised set_start(
+    const View* view, const MarkSet* set, End start, bint ball, MarkRecord* record
+) noexcept nogil:
     """All of a point's shape, and the start of a stroke's."""
     record.start = make4(centered(start.x_fixed), centered(start.y_fixed), nearness(view, start.z), 0)
     record.step = splat4(0)
@@ -233,16 +235,17 @@ cdef inline void set_start(const View* view, const MarkSet* set, End start, bint
 
 cdef inline specialised fill_mark(
     Nib* nib, const Sampling* sampling, const View* view, MarkKind kind, const MarkSet* set, const Placed* p,
-    MarkRecord* record,
+    bint joined, MarkRecord* record,
 ) noexcept nogil:
-    """Also sets the record's shape."""
+    """Also sets the record's shape. A stroke that is `joined` to another needs no cap at its start."""
     cdef float near_start = nearness(view, p.start.z), near_end
     cdef double dx, dy
     set_start(view, set, p.start, kind == BALL, record)
     if kind == BALL:
         fill_ball(nib, sampling, view, p, record)
         return
-    fill_disc(nib, sampling, p.start, near_start, set.radius_fixed)
+    if not joined:
+        fill_disc(nib, sampling, p.start, near_start, set.radius_fixed)
     if kind == DISC:
         return
     near_end = nearness(view, p.end.z)
@@ -270,24 +273,23 @@ cdef inline specialised fill_run(
         if not (place_stroke(&view, set, index, &p) if kind == STROKE else place_point(&view, set, index, &p)):
             continue
         nib.id, nib.won, record.set, record.index = isplat(count), isplat(0), set, index
-        fill_mark(&nib, &sampling, &view, kind, set, &p, record)
+        fill_mark(&nib, &sampling, &view, kind, set, &p, False, record)
         count += any_lane(nib.won)
         left = min(left, (min(p.start.x_fixed, p.end.x_fixed) - p.reach_x) >> 8)
         right = max(right, ((max(p.start.x_fixed, p.end.x_fixed) + p.reach_x) >> 8) + 1)
     layer.record_count, layer.left, layer.right = count, max(left, 0), min(right, view.width + <int> LANES)
 
 
-cdef inline MarkRecord* open_record(Nib* nib, const MarkSet* set, int index, MarkBand* layer) noexcept nogil:
-    """Under a lens, where a mark may take many. NULL if there is no memory."""
-    cdef size_t count = layer.record_count + 1
-    layer.records = <MarkRecord*> reserve(nib.band.scratch.buffers + MARK_RECORDS, count * sizeof(MarkRecord))
-    layer.spines = <f4*> reserve(nib.band.scratch.buffers + MARK_SPINES, count * sizeof(f4))
+cdef inline bint open_record(Nib* nib, const MarkSet* set, int index, MarkBand* layer) noexcept nogil:
+    """Under a lens, where a mark may take many. False if there is no memory."""
+    cdef size_t id = layer.record_count
+    layer.records = <MarkRecord*> reserve(nib.band.scratch.buffers + MARK_RECORDS, (id + 1) * sizeof(MarkRecord))
+    layer.spines = <f4*> reserve(nib.band.scratch.buffers + MARK_SPINES, (id + 1) * sizeof(f4))
     if not (layer.records and layer.spines):
-        return NULL
-    cdef MarkRecord* record = layer.records + layer.record_count
-    nib.id, nib.won, record.set, record.index = isplat(layer.record_count), isplat(0), set, index
-    layer.spines[0] = layer.spines[layer.record_count] = splat4(0)
-    return record
+        return False
+    nib.id, nib.won, layer.records[id].set, layer.records[id].index = isplat(id), isplat(0), set, index
+    layer.spines[0] = layer.spines[id] = splat4(0)
+    return True
 
 
 cdef inline void fill_warped_ball(const Screen* screen, Nib nib, const Placed* p, MarkBand* layer) noexcept nogil:
@@ -312,47 +314,69 @@ cdef inline void fill_warped_ball(const Screen* screen, Nib nib, const Placed* p
     layer.left, layer.right = min(layer.left, box.left), max(layer.right, box.right + 1)
 
 
-cdef inline void fill_piece(const Screen* screen, Nib nib, const Piece* piece, MarkBand* layer) noexcept nogil:
+cdef inline specialised fill_piece(
+    Nib nib, const Sampling* sampling, const View* view, MarkKind kind, const Piece* piece, MarkBand* layer
+) noexcept nogil:
     cdef const Placed* p = &piece.placed
     cdef MarkRecord* record = layer.records + layer.record_count
-    cdef double dx = <double> (p.end.x_fixed - p.start.x_fixed) / 256, dy = <double> (p.end.y_fixed - p.start.y_fixed) / 256
-    set_start(&screen.view, record.set, p.start, False, record)
-    if dx or dy:
-        record.step = make4(dx, dy, 0, 1 / (dx * dx + dy * dy))
-    layer.spines[layer.record_count] = piece.spine
+    cdef float dx = centered(p.end.x_fixed) - centered(p.start.x_fixed)
+    cdef float dy = centered(p.end.y_fixed) - centered(p.start.y_fixed)
     cdef Bend bend
-    bend.shape, bend.spine = shape_of(record), spread(<const float*> &piece.spine)
-    nib.bend = &bend
-    fill_mark(&nib, &screen.sampling, &screen.view, STROKE if record.set.kind == STROKE else DISC, record.set, p, record)
+    if nib.meets_faces:
+        record.start = make4(centered(p.start.x_fixed), centered(p.start.y_fixed), 0, 0)
+        record.step = make4(dx, dy, 0, 1 / (dx * dx + dy * dy)) if dx or dy else splat4(0)
+        bend.shape, bend.spine = shape_of(record), spread(<const float*> &piece.spine)
+    nib.bend, layer.spines[layer.record_count] = &bend, piece.spine
+    fill_mark(&nib, sampling, view, kind, record.set, p, piece.joined, record)
     layer.record_count += any_lane(nib.won)
     cdef int left = (min(p.start.x_fixed, p.end.x_fixed) - p.reach_x) >> 8
     cdef int right = ((max(p.start.x_fixed, p.end.x_fixed) + p.reach_x) >> 8) + 1
     layer.left, layer.right = min(layer.left, max(left, 0)), max(layer.right, min(right, nib.width + <int> LANES))
 
 
-cdef inline bint fill_warped_run(
-    const Screen* screen, const Band* band, const MarkSet* set, Bin run, MarkBand* layer
+cdef inline specialised fill_warped_run(
+    const Screen* screen, int samples, MarkKind kind, const MarkSet* set, Bin run, Nib nib, MarkBand* layer, int* status
 ) noexcept nogil:
-    """False if there is no memory."""
-    cdef Nib nib = nib_for(&screen.view, band, layer, set)
+    cdef View view = screen.view
+    cdef Sampling sampling = screen.sampling
     cdef Placed p
     cdef Curve curve
     cdef Piece piece
     cdef int i, index
+    sampling.count, status[0] = samples, OUT_OF_MEMORY
     for i in range(run.count):
+        index = run.numbers[min(i + <int> FETCHED_AHEAD, run.count - 1)] - set.first
+        prefetch(set.positions + 3 * vertex_at(set, index, 0))
         index = run.numbers[i] - set.first
-        if not place_mark(&screen.view, set, index, &p):
-            continue
-        if set.kind == BALL:
-            if not open_record(&nib, set, index, layer):
-                return False
-            fill_warped_ball(screen, nib, &p, layer)
-        elif open_curve(screen.view.warp, &p, &curve):
-            while next_piece(&curve, band.top, band.bottom, &piece):
+        if kind == STROKE and place_stroke(&view, set, index, &p) and open_curve(view.warp, &p, &curve):
+            while next_piece(&curve, nib.top, nib.bottom, &piece):
                 if not open_record(&nib, set, index, layer):
-                    return False
-                fill_piece(screen, nib, &piece, layer)
-    return True
+                    return
+                fill_piece(nib, &sampling, &view, STROKE, &piece, layer)
+        elif kind != STROKE and place_point(&view, set, index, &p):
+            if not open_record(&nib, set, index, layer):
+                return
+            if kind == BALL:
+                fill_warped_ball(screen, nib, &p, layer)
+            elif place_disc(view.warp, &p, &piece):
+                fill_piece(nib, &sampling, &view, DISC, &piece, layer)
+    status[0] = DONE
+
+
+cdef inline int fill_some_warped(
+    const Screen* screen, const Band* band, const MarkSet* set, Bin run, MarkBand* layer
+) noexcept nogil:
+    cdef Nib nib = nib_for(&screen.view, band, layer, set)
+    cdef int status, samples = screen.sampling.count
+    if set.kind == BALL:
+        fill_warped_run(screen, samples, BALL, set, run, nib, layer, &status)
+    elif set.kind == DISC:
+        fill_warped_run(screen, samples, DISC, set, run, nib, layer, &status)
+    elif samples == 4:
+        fill_warped_run(screen, 4, STROKE, set, run, nib, layer, &status)
+    else:
+        fill_warped_run(screen, samples, STROKE, set, run, nib, layer, &status)
+    return status
 
 
 cdef inline void fill_some(
@@ -384,7 +408,7 @@ cdef inline int fill_bin(const Screen* screen, const Band* band, Bin bin, MarkBa
         run = Bin(numbers=bin.numbers, count=min(listed, <int> BETWEEN_POLLS))
         if not screen.view.warp:
             fill_some(screen, band, set, run, listed, layer)
-        elif not fill_warped_run(screen, band, set, run, layer):
+        elif fill_some_warped(screen, band, set, run, layer) != DONE:
             return OUT_OF_MEMORY
         bin.numbers, bin.count, listed = bin.numbers + run.count, bin.count - run.count, listed - run.count
         if interrupted(band.worker):

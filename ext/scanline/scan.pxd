@@ -106,7 +106,8 @@ cdef inline specialised set_up_round(
             )
         else:
             set_up_small(
-                &screen.view, scanner.projected, &t, iload(tags), band.top, band.bottom, band.records + id, edges + group
+                &screen.view, scanner.projected, &t, iload(tags), band.top, band.bottom, band.records + id,
+                edges + group,
             )
         left, right = imin(left, ichoose(t.small, t.left, left)), imax(right, t.right & t.small)
         istore(edges[group].small, t.small)

@@ -14,9 +14,13 @@ from scene.distortion cimport K1, K2, K3, K4, K5, K6, P1, P2, S1, S2, S3, S4
 from scene.warp cimport BLIND, BLOCK_COLUMNS, BLOCK_ROWS, Extents, Rectangle, Spots, Warp
 
 
+cdef enum:
+    LOOSE = 16  # pixels of margin, beyond which the warp's extents may give a better box
+
+
 cdef struct Spread:  # of each lane's points
     vf left, right, top, bottom  # in the real picture
-    vf diagonal, inmost, outmost  # squares, in focal lengths: of their ideal box, and of their least and greatest radius
+    vf diagonal, inmost, outmost  # squared, in focal lengths: of their ideal box; their least and greatest radius
 
 
 cdef struct Boxes:
@@ -24,6 +28,10 @@ cdef struct Boxes:
     vf margin  # that has been added on each side
     vi known  # a mask: the points are within the warp's reach, so the box holds
     vi unseen  # a mask: all between them is beyond that reach
+
+
+cdef inline float most(vf values) noexcept nogil:
+    return -least(-values)
 
 
 cdef inline vf from_fixed(vi fixed) noexcept nogil:
@@ -35,8 +43,9 @@ cdef inline vf fisheye_scale(const float* c, vf s) noexcept nogil:
     """By the half angle, whose tangent is under 1. The series is Abramowitz and Stegun's 4.4.49."""
     cdef vf half = splat(1) / (splat(1) + vsqrt(splat(1) + s)), t = s * half * half, u = t * t
     cdef vf low = (splat(2) + t * splat(-0.6666629056)) + u * (splat(0.399871017) + t * splat(-0.2841779888))
-    cdef vf high = (splat(0.2131252786) + t * splat(-0.15057928)) + u * (splat(0.0858192276) + t * splat(-0.0323314734))
-    cdef vf ratio = (low + u * u * (high + u * u * splat(0.0057324514))) * half, a = ratio * ratio * s
+    cdef vf high = (splat(0.0858192276) + t * splat(-0.0323314734)) + u * splat(0.0057324514)
+    high = (splat(0.2131252786) + t * splat(-0.15057928)) + u * high
+    cdef vf ratio = (low + u * u * high) * half, a = ratio * ratio * s
     return ratio * (splat(1) + a * (splat(c[0]) + a * (splat(c[1]) + a * (splat(c[2]) + a * splat(c[3])))))
 
 
@@ -77,7 +86,9 @@ cdef inline vi column_below(vf place) noexcept nogil:
     return to_int(vfloor(clamp(place, -GUARD, GUARD)))
 
 
-cdef inline specialised find_boxes(const Warp* warp, const Sampling* sampling, const Spread* s, Boxes* out) noexcept nogil:
+cdef inline specialised find_boxes(
+    const Warp* warp, const Sampling* sampling, const Spread* s, Boxes* out
+) noexcept nogil:
     out.margin = bulge_of(warp, s.diagonal, s.inmost) + splat(warp.rounding)
     if sampling.count > 1:
         out.margin = out.margin + vmin(splat(warp.sample_error) * (splat(1) + s.outmost), splat(1.5))
@@ -145,33 +156,32 @@ cdef inline void narrow(const Extents* extents, int size, Rectangle r, int* low,
 
 cdef inline Rectangle rectangle_around(Spots points) noexcept nogil:
     """With room for rounding."""
-    cdef Rectangle r = Rectangle(left=least(points.x), right=-least(-points.x), top=least(points.y), bottom=-least(-points.y))
+    cdef Rectangle r = Rectangle(least(points.x), most(points.x), least(points.y), most(points.y))
     cdef double room = 1e-3 + 4e-6 * max(-r.left, r.right, -r.top, r.bottom)
     return Rectangle(left=r.left - room, right=r.right + room, top=r.top - room, bottom=r.bottom + room)
 
 
 cdef inline Box box_around(const Warp* warp, const Sampling* sampling, Spots points) noexcept nogil:
     """Of all that lies between the points in the lanes."""
-    cdef Rectangle r = rectangle_around(points)
     cdef vf x = points.x * splat(warp.per_focal), y = points.y * splat(warp.per_focal), s = x * x + y * y
-    cdef float width = (r.right - r.left) * warp.per_focal, height = (r.bottom - r.top) * warp.per_focal
+    cdef float width = most(x) - least(x), height = most(y) - least(y)
     cdef Spots pixels
     find_pixels(warp, x, y, s, &pixels)
     cdef Spread spread = Spread(
-        left=splat(least(pixels.x)), right=splat(-least(-pixels.x)), top=splat(least(pixels.y)),
-        bottom=splat(-least(-pixels.y)), diagonal=splat(width * width + height * height), inmost=splat(least(s)),
-        outmost=splat(-least(-s)),
+        left=splat(least(pixels.x)), right=splat(most(pixels.x)), top=splat(least(pixels.y)),
+        bottom=splat(most(pixels.y)), diagonal=splat(width * width + height * height), inmost=splat(least(s)),
+        outmost=splat(most(s)),
     )
-    cdef Boxes boxes
-    find_boxes(warp, sampling, &spread, &boxes)
-    cdef Box box = Box(left=0, right=warp.width - 1, top=0, bottom=warp.height - 1)
-    if ilane(boxes.unseen, 0):
+    cdef Boxes b
+    find_boxes(warp, sampling, &spread, &b)
+    if ilane(b.unseen, 0):
         return Box(left=0, right=-1, top=0, bottom=-1)
-    if ilane(boxes.known, 0):
-        box = Box(left=ilane(boxes.left, 0), right=ilane(boxes.right, 0), top=ilane(boxes.top, 0), bottom=ilane(boxes.bottom, 0))
-    if not all_lanes(boxes.known & lt(boxes.margin, splat(8))):
-        narrow(&warp.strips, BLOCK_COLUMNS, r, &box.left, &box.right)
-        narrow(&warp.bands, BLOCK_ROWS, r, &box.top, &box.bottom)
+    cdef Box box = Box(left=0, right=warp.width - 1, top=0, bottom=warp.height - 1)
+    if ilane(b.known, 0):
+        box = Box(left=ilane(b.left, 0), right=ilane(b.right, 0), top=ilane(b.top, 0), bottom=ilane(b.bottom, 0))
+    if not all_lanes(b.known & lt(b.margin, splat(LOOSE))):
+        narrow(&warp.strips, BLOCK_COLUMNS, rectangle_around(points), &box.left, &box.right)
+        narrow(&warp.bands, BLOCK_ROWS, rectangle_around(points), &box.top, &box.bottom)
     return box
 
 

@@ -5,7 +5,8 @@
 from libc.stdint cimport int32_t
 
 from core.vector cimport (
-    LANES, ilt, imax, imin, isplat, istore, lane_numbers, rarely, specialised, vi,
+    LANES, V3, all_lanes, any_lane, grey, ilt, imax, imin, isplat, istore, lane_numbers, le, lt, rarely, specialised,
+    vi,
 )
 from scanline.band cimport Band, DepthPlane, Record, depth_plane
 from scanline.boxes cimport Triangles, warp_triangles
@@ -16,8 +17,11 @@ from scanline.fill cimport (
 )
 from scanline.screen cimport BAND_ROWS, Box, Screen
 from scanline.setup cimport Edges, set_up_small
-from scanline.wedges cimport MAX_PATCHES, Fan, Patch, Wedge, find_fan, find_patches, in_wedge, set_wedge, spread_wedge
-from scene.warp cimport Spots, Warp
+from scanline.wedges cimport (
+    MAX_PATCHES, Fan, Patch, Wedge, edge_functions, edge_swings, find_fan, find_patches, in_wedge, set_wedge,
+    spread_wedge,
+)
+from scene.warp cimport BLOCK_COLUMNS, Spots, Warp, spots_at
 
 
 cdef inline specialised set_up_warped(
@@ -35,29 +39,51 @@ cdef inline specialised set_up_warped(
     istore(edges.bottom, imin(t.bottom, isplat(band.bottom - 1)))
 
 
+cdef inline specialised cover_samples(
+    const Screen* screen, const Band* band, const Warp* warp, const Wedge* wedge, DepthPlane depth, int x, int y,
+    vi lanes, Pen* pen, int samples, bint settling,
+) noexcept nogil:
+    """Of LANES pixels. `wedge` is NULL if it covers them all."""
+    cdef Py_ssize_t at = (y - band.top) * band.stride + x
+    cdef Spots spots
+    cdef int s
+    for s in range(samples):
+        spots = sample_spots(warp, &screen.sampling, samples, x, y, s)
+        test_and_write(
+            screen, band, pen, band.keys + at + s * band.plane, band.ids + at + s * band.plane,
+            lanes & in_wedge(wedge, spots) if wedge else lanes, nearness_at(depth, spots), settling,
+        )
+
+
 cdef inline specialised cover_patch(
-    const Screen* screen, const Band* band, const Wedge* source, Patch patch, bint whole, Pen* pen, int samples,
+    const Screen* screen, const Band* source, const Wedge* outline, Patch patch, bint whole, Pen* pen, int samples,
     bint settling,
 ) noexcept nogil:
-    cdef DepthPlane depth = depth_plane(band.records + pen.id)
-    cdef Wedge wedge = source[0]
-    cdef Warp table  # a copy of what is read, which can stay in registers
-    table.x, table.y, table.stride = screen.view.warp.x, screen.view.warp.y, screen.view.warp.stride
-    cdef int32_t* keys = band.keys - band.top * band.stride
-    cdef int32_t* ids = band.ids - band.top * band.stride
-    cdef Py_ssize_t at, stride = band.stride, plane = band.plane
-    cdef Spots spots
-    cdef vi lanes
-    cdef int s, y, x = patch.left
+    """With several samples, the centres say first whether the pixels are all clear of the edges."""
+    cdef const Warp* table = screen.view.warp
+    cdef const float* spreads = table.spreads + source.top // BAND_ROWS * table.blocks.across
+    cdef DepthPlane depth = depth_plane(source.records + pen.id)
+    cdef Wedge wedge = outline[0]  # these three copies can stay in registers
+    cdef Band copy = source[0]
+    cdef Warp warp
+    warp.x, warp.y, warp.stride = table.x, table.y, table.stride
+    cdef const Band* band = source if settling else &copy
+    cdef V3 e, swing = grey(0)
+    cdef vi lanes, inside
+    cdef int y, x = patch.left
     while x <= patch.right:
         lanes = ilt(lane_numbers(), isplat(patch.right + 1 - x))
+        if samples > 1 and not whole:
+            swing = edge_swings(&wedge, spreads[x // BLOCK_COLUMNS])
         for y in range(patch.top, patch.bottom + 1):
-            for s in range(samples):
-                spots, at = sample_spots(&table, &screen.sampling, samples, x, y, s), s * plane + y * stride + x
-                test_and_write(
-                    screen, band, pen, keys + at, ids + at, lanes if whole else lanes & in_wedge(&wedge, spots),
-                    nearness_at(depth, spots), settling,
-                )
+            inside = lanes
+            if not whole:
+                e = edge_functions(&wedge, spots_at(&warp, x, y))
+                inside = lanes & lt(swing.x, e.x) & lt(swing.y, e.y) & lt(swing.z, e.z)
+            if whole or (samples > 1 and all_lanes(inside | ~lanes)):
+                cover_samples(screen, band, &warp, NULL, depth, x, y, lanes, pen, samples, settling)
+            elif samples == 1 or any_lane(lanes & le(-swing.x, e.x) & le(-swing.y, e.y) & le(-swing.z, e.z)):
+                cover_samples(screen, band, &warp, &wedge, depth, x, y, lanes, pen, samples, settling)
         x += LANES
 
 
@@ -88,7 +114,7 @@ cdef inline void fill_warped_small(
 ) noexcept nogil:
     cdef Wedge wedge
     spread_wedge(wedges, i, &wedge)
-    cdef Patch patch = Patch(left=edges.left[i], right=edges.right[i], top=edges.top[i], bottom=edges.bottom[i], whole=False)
+    cdef Patch patch = Patch(edges.left[i], edges.right[i], edges.top[i], edges.bottom[i], False)
     fill_patch(screen, band, &wedge, patch, False, id, edges.margin[i], edges.key_margin[i])
 
 
@@ -99,30 +125,30 @@ cdef inline Box within_band(const Band* band, Box box) noexcept nogil:
 cdef inline Py_ssize_t fill_warped_large(
     const Screen* screen, const Band* band, const Polygon* polygon, Box box, int id, const Ranges* columns
 ) noexcept nogil:
-    """As `fill_large`. It counts half of the samples of a patch that an edge crosses."""
+    """As `fill_large`. It counts only the samples of patches that no edge crosses, so slivers make no pile."""
     cdef Patch patches[MAX_PATCHES]
     cdef Patch patch
-    cdef Extremes extremes
+    cdef Extremes extremes = Extremes(0, 0, 0)  # with its `key_margin`, worked out at the first patch
     cdef Fan fan
     cdef Box part = within_band(band, box)
     cdef Py_ssize_t filled = 0
-    cdef int c, i, k, key_margin = 0
+    cdef int c, i, k, key_margin = -1
     find_fan(polygon, &fan)
     for c in range(columns.count if columns else 1):
         if columns:
             part.left, part.right = max(box.left, columns.left[c]), min(box.right, columns.right[c] - 1)
         for k in range(fan.count):
             for i in range(find_patches(screen.view.warp, fan.wedges + k, fan.bounds[k], part, patches)):
-                if not filled:
+                if key_margin < 0:
                     extremes = extremes_of(screen, band, id, box)
                     key_margin = key_margin_of(extremes)
                 patch = patches[i]
                 if patch.whole:
                     fill_patch(screen, band, fan.wedges + k, patch, True, id, extremes.margin, key_margin)
+                    filled += (patch.right + 1 - patch.left) * (patch.bottom + 1 - patch.top)
                 else:
                     fill_patch(screen, band, fan.wedges + k, patch, False, id, extremes.margin, key_margin)
-                filled += (patch.right + 1 - patch.left) * (patch.bottom + 1 - patch.top) << patch.whole
-    return filled * screen.sampling.count // 2
+    return filled * screen.sampling.count
 
 
 cdef inline void find_warped_spans(

@@ -6,8 +6,8 @@
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t
 
 from core.vector cimport (
-    LANES, first_bit, highest_bit, ichoose, ile, ilt, isplat, keep, lane_bits, lane_numbers, le, load, lt,
-    specialised, splat, vabs, vf, vi,
+    LANES, V3, first_bit, highest_bit, ichoose, ile, ilt, isplat, keep, lane_bits, lane_numbers, le, load, lt, scaled,
+    specialised, splat, v3, vabs, vf, vi,
 )
 from scanline.clipping cimport MAX_CORNERS, Polygon
 from scanline.screen cimport Box
@@ -62,10 +62,26 @@ cdef inline specialised spread_wedge(const Wedge* wedges, int i, Wedge* out) noe
         out.least[k] = splat((<const float*> &wedges.least[k])[i])
 
 
+cdef inline V3 edge_functions(const Wedge* w, Spots p) noexcept nogil:
+    cdef vf x0 = w.x[0] - p.x, x1 = w.x[1] - p.x, x2 = w.x[2] - p.x
+    cdef vf y0 = w.y[0] - p.y, y1 = w.y[1] - p.y, y2 = w.y[2] - p.y
+    return v3(x0 * y1 - y0 * x1, x1 * y2 - y1 * x2, x2 * y0 - y2 * x0)
+
+
 cdef inline vi in_wedge(const Wedge* w, Spots p) noexcept nogil:
-    cdef vf x0 = w.x[0] - p.x, x1 = w.x[1] - p.x, x2 = w.x[2] - p.x, y0 = w.y[0] - p.y, y1 = w.y[1] - p.y
-    cdef vf y2 = w.y[2] - p.y
-    return le(w.least[0], x0 * y1 - y0 * x1) & le(w.least[1], x1 * y2 - y1 * x2) & le(w.least[2], x2 * y0 - y2 * x0)
+    cdef V3 e = edge_functions(w, p)
+    return le(w.least[0], e.x) & le(w.least[1], e.y) & le(w.least[2], e.z)
+
+
+cdef inline V3 edge_swings(const Wedge* w, float spread) noexcept nogil:
+    """The most that each edge's function changes when x and y move by `spread`, rounding included."""
+    cdef vf sizes[3]
+    cdef vf far = splat(0)
+    cdef int k
+    for k in range(3):
+        sizes[k] = vabs(w.x[k] - w.x[(k + 1) % 3]) + vabs(w.y[k] - w.y[(k + 1) % 3])
+        far = far + vabs(w.x[k]) + vabs(w.y[k])
+    return scaled(v3(sizes[0], sizes[1], sizes[2]), splat(spread) + far * splat(2e-6))
 
 
 cdef inline void find_fan(const Polygon* polygon, Fan* fan) noexcept nogil:
@@ -95,8 +111,10 @@ cdef inline vi in_fan(const Fan* fan, Spots p) noexcept nogil:
     return inside
 
 
-cdef inline Overlap overlap_of(const Wedge* w, Rectangle r, const Extents* extents, int first, int count) noexcept nogil:
-    """With up to `count` extents. `r` is around the wedge, and as far off as rounding can move an edge."""
+cdef inline Overlap overlap_of(
+    const Wedge* w, Rectangle r, const Extents* extents, int first, int count
+) noexcept nogil:
+    """With up to `count` extents, each widened by as much as rounding can move an edge. `r` is around the wedge."""
     cdef vf left = load(extents.left + first), right = load(extents.right + first)
     cdef vf top = load(extents.top + first), bottom = load(extents.bottom + first), a, b, value, swing
     cdef vf x = (left + right) * splat(0.5), y = (top + bottom) * splat(0.5)

@@ -39,6 +39,7 @@ cdef struct Warp:
     Py_ssize_t stride
     Extents tiles, blocks, bands, strips  # a strip is a column of blocks
     Rectangle whole
+    float* spreads  # by block, with the tiles after it: how far a sample's x or y may be from its pixel's
     # The rest is in float32, and in units of the focal length, for scanline/warped_boxes.pxd.
     float terms[TERMS]
     float to_pixel[3][3]

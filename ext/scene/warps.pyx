@@ -66,7 +66,8 @@ cdef class DistortionData:
     """Ideal points and pixels are (N,2). NaN stands for one that has no counterpart."""
 
     def __cinit__(self, terms, bint fisheye, to_pixel, from_pixel):
-        self.lens.terms, self.lens.fisheye, self.lens.to_pixel, self.lens.from_pixel = terms, fisheye, to_pixel, from_pixel
+        self.lens.terms, self.lens.fisheye = terms, fisheye
+        self.lens.to_pixel, self.lens.from_pixel = to_pixel, from_pixel
         self.lens.limit = find_limit(&self.lens)
 
     @property
@@ -111,7 +112,7 @@ cdef struct Tabling:
 
 
 cdef int fill_row(void* context, int phase, int index, Worker* worker) noexcept nogil:
-    """The border's rows too. The parabola through the last three points is a guess that one step of Newton's settles."""
+    """The border's rows too. The parabola through the last three points is a guess that one step settles."""
     cdef Tabling* job = <Tabling*> context
     cdef const Warp* warp = job.warp
     cdef const Distortion* lens = &warp.lens
@@ -199,19 +200,29 @@ cdef double find_curvature(const Distortion* lens, double reach) noexcept nogil:
     return min(1.5 * found, 1e20)
 
 
-cdef double find_sample_error(const Warp* warp) noexcept nogil:
-    """A sample is put on the flat triangle between three spots, which strays as any other does, by a pixel at most."""
+cdef double gap(Flat a, Flat b) noexcept nogil:
+    return max(fabs(a.x - b.x), fabs(a.y - b.y))
+
+
+cdef void survey_samples(Warp* warp) noexcept nogil:
+    """Set `spreads`, and `sample_error`: a sample is a blend of three spots, and strays as any blend does."""
     cdef Flat p, left, right, above, below
-    cdef double across, spread, found = 0, unit = 1 / (warp.focal * warp.focal)
-    cdef int x, y
+    cdef double across, down, size, error, unit = 1 / (warp.focal * warp.focal)
+    cdef float* spreads
+    cdef int x, y, block
     for y in range(warp.height):
+        spreads = warp.spreads + y // BLOCK_ROWS * warp.blocks.across
         for x in range(warp.width):
             p, left, right = spot_at(warp, x, y), spot_at(warp, x - 1, y), spot_at(warp, x + 1, y)
             above, below = spot_at(warp, x, y - 1), spot_at(warp, x, y + 1)
-            across = squared(flat(right.x - left.x, right.y - left.y))
-            across, spread = (across + squared(flat(below.x - above.x, below.y - above.y))) * unit, 1 + squared(p) * unit
-            found = max(found, min(warp.curvature * across / 4, 1.5 * spread) / (spread * spread))
-    return found
+            across, down = max(gap(p, left), gap(p, right)), max(gap(p, above), gap(p, below))
+            block = x // BLOCK_COLUMNS
+            spreads[block] = max(spreads[block], (across + down) / 2)
+            if block and x % BLOCK_COLUMNS < TILE_COLUMNS:
+                spreads[block - 1] = max(spreads[block - 1], (across + down) / 2)
+            size = 1 + squared(p) * unit
+            error = min(warp.curvature * (across * across + down * down) * unit / size, 1.5)
+            warp.sample_error = max(warp.sample_error, error / size)
 
 
 @cython.final
@@ -227,7 +238,7 @@ cdef class WarpData:
         warp.x = allocate(self, (height + 3) * warp.stride) + warp.stride + 1
         warp.y = warp.x + warp.stride // 2
         warp.tiles = allocate_extents(self, columns * TILES_ACROSS, rows * TILES_DOWN)
-        warp.blocks = allocate_extents(self, columns, rows)
+        warp.blocks, warp.spreads = allocate_extents(self, columns, rows), allocate(self, columns * rows)
         warp.bands, warp.strips = allocate_extents(self, rows, 1), allocate_extents(self, columns, 1)
 
         blind = np.zeros((height, width), np.uint8)
@@ -243,7 +254,7 @@ cdef class WarpData:
             find_extents(warp)
             copy_in_float32(warp)
             warp.reach, warp.curvature = job.reach * (1 + 1e-5), find_curvature(&warp.lens, sqrt(job.reach))
-            warp.sample_error = find_sample_error(warp)
+            survey_samples(warp)
 
     @property
     def nbytes(self):
@@ -273,4 +284,5 @@ cdef void copy_in_float32(Warp* warp) noexcept nogil:
     warp.rational = lens.terms[K4] != 0 or lens.terms[K5] != 0 or lens.terms[K6] != 0
     warp.tilted = lens.to_pixel[2][0] != 0 or lens.to_pixel[2][1] != 0 or lens.to_pixel[2][2] != 1
     warp.per_focal = 1 / warp.focal
-    warp.rounding = 1.0 / 128 + 4e-6 * (warp.width + warp.height + fabs(lens.to_pixel[0][2]) + fabs(lens.to_pixel[1][2]))
+    cdef double largest = warp.width + warp.height + fabs(lens.to_pixel[0][2]) + fabs(lens.to_pixel[1][2])
+    warp.rounding = 1.0 / 128 + 4e-6 * largest

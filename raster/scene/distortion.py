@@ -55,8 +55,8 @@ def optics_of(distortion: Distortion, K: Matrix, size: tuple[int, int]) -> Optic
     terms = (*distortion.coefficients, *[0.0] * 10)[:14]
     to_pixel = exact.as_matrix(exact.matmul(K, _tilt(*terms[12:])))
     data = DistortionData(terms[:12], distortion.fisheye, to_pixel, exact.inverse(to_pixel))
-    x, y = data.ideal(_border(*size)).T
-    widest, focal = float(np.sqrt(x * x + y * y).max()), max(K[0][0], K[1][1])
+    border = _border(*size)
+    widest, focal = _farthest(data.ideal(border)), max(K[0][0], K[1][1])
     room = min(max(IDEAL_RADIUS / focal, WIDEST[0]), WIDEST[1])
     if has_rim := distortion.fisheye and data.limit > room and not widest < room:
         widest = room
@@ -66,7 +66,14 @@ def optics_of(distortion: Distortion, K: Matrix, size: tuple[int, int]) -> Optic
             f"the distortion folds over{where} inside the {size[0]}x{size[1]} picture, so the outermost pixels have no"
             " ray: check the coefficients' order and `fisheye`, or calibrate with views that reach the corners"
         )
+    # Corners snap to ideal pixels, so a lens that magnifies needs finer ones.
+    focal = max(focal, _farthest(border - (K[0][2], K[1][2])) / widest)
     return Optics(data, min(focal, IDEAL_RADIUS / widest), widest, has_rim)
+
+
+def _farthest(points: NDArray[np.float64]) -> float:
+    x, y = points.T
+    return float(np.sqrt(x * x + y * y).max())
 
 
 def _border(width: int, height: int) -> NDArray[np.float64]:

@@ -67,6 +67,13 @@ def test_a_pose_in_either_convention_is_the_same_camera():
         assert camera.pose() == pytest.approx(pose @ np.diag([1, -1, -1, 1]))
 
 
+def test_the_weak_perspective_recipe_scales_and_shifts():
+    s, tx, ty = 0.9, 0.1, -0.05
+    camera = Camera.orthographic((-tx, -ty, -10), (-tx, -ty, 0), up=(0, -1, 0), view_height=2 / s)
+    pixels = raster.render(raster.Mesh(*shapes.box()), camera, width=224, height=224).camera.project(POINTS)[0]
+    assert (pixels + 0.5) / 112 - 1 == pytest.approx(s * (POINTS[:, :2] + (tx, ty)))
+
+
 def test_pixel_center_says_where_k_has_the_first_pixel():
     centered = [(100, 0, 80), (0, 100, 60), (0, 0, 1)]  # on the corner between the four middle pixels, as OpenGL has it
     for camera in (

@@ -79,8 +79,7 @@ def test_a_lens_is_stored_with_its_camera(name, tmp_path):
     frame = raster.render(BALL, camera)
     frame.save(tmp_path / "frame.npz", "mask")
     saved = np.load(tmp_path / "frame.npz")
-    BALL.save(tmp_path / "ball.obj")
-    raster.batch([tmp_path / "ball.obj"], tmp_path / "out", views={"front": camera})
+    raster.batch([shapes.MODELS / "sphere.obj"], tmp_path / "out", views={"front": camera})
     record = json.loads(next((tmp_path / "out").rglob("front.json")).read_text())
     facts = json.loads(json.dumps(cameras.to_facts(frame.camera)))
     copies = [pickle.loads(pickle.dumps(camera)), cameras.from_facts(facts)]
