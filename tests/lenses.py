@@ -43,11 +43,11 @@ def directions(camera, offset=(0, 0)):
 
 def nearest_hits(camera, triangles, offset=(0, 0)):
     """Each pixel's face or −1, its depth, and how many faces its ray meets, by Möller and Trumbore's test."""
-    rays, (a, b, c) = directions(camera, offset)[:, :, None], np.transpose(triangles, (1, 0, 2))
+    rays, (a, b, c) = directions(camera, offset), np.transpose(triangles, (1, 0, 2))
     start, first, second = camera.eye - a, b - a, c - a
     with np.errstate(all="ignore"):
-        volume = (rays * np.cross(second, first)).sum(3)
-        u, v = (rays * np.cross(second, start)).sum(3) / volume, (rays * np.cross(start, first)).sum(3) / volume
+        volume = rays @ np.cross(second, first).T
+        u, v = rays @ np.cross(second, start).T / volume, rays @ np.cross(start, first).T / volume
         depth = (second * np.cross(start, first)).sum(1) / volume
         met = (u >= 0) & (v >= 0) & (u + v <= 1) & (depth > (camera.near or 0)) & (depth < (camera.far or np.inf))
     depth = np.where(met, depth, np.inf)

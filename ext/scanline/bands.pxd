@@ -4,8 +4,8 @@ from core.workers cimport DONE, OUT_OF_MEMORY, Worker
 from scanline.band cimport Band, Ties, clear_band, open_band
 from scanline.bins cimport BACK_BIN, BINS_PER_BAND, FRONT_BIN, TRANSLUCENT_BIN, Bins, bin_size
 from scanline.layers cimport paint_layers
+from scanline.mark_band cimport clear_marks, fill_marks
 from scanline.mark_bins cimport marks_in_band
-from scanline.mark_fill cimport clear_marks, fill_marks
 from scanline.mark_measure cimport measure_marks
 from scanline.mark_paint cimport paint_with_marks
 from scanline.marks cimport MarkBand, Marks

@@ -1,39 +1,32 @@
-# Filling: a band's marks into their z-buffer, wherever its opaque faces do not hide them.
+# Filling: marks into a band's z-buffer of marks, wherever its opaque faces do not hide them.
 #
-# In: a scanned Band, and its bins of marks. Out: a MarkBand, with the places where marks show.
+# In: a scanned Band, and a run of one set's marks. Out: their samples and records in the MarkBand.
 # Discs and strokes cover samples by exact integers (docs/conventions.md). Of marks at one depth, the first stays.
 
 from libc.math cimport ceil, fabs, floor, sqrt
 from libc.stdint cimport int32_t, int64_t
 
-from core.memory cimport reserve
 from core.points cimport greater, lesser
 from core.vector cimport (
-    LANES, Quad, any_lane, bits, f4, groups_in, ichoose, ieq, ile, iload, ilt, isplat, istore, lane_numbers, le, lt,
-    make4, prefetch, specialised, splat, splat4, spread, to_float, vf, vi, vmax,
+    LANES, Quad, any_lane, bits, ichoose, ieq, ile, iload, ilt, isplat, istore, lane_numbers, le, lt, make4, prefetch,
+    specialised, splat, splat4, to_float, vf, vi, vmax,
 )
-from core.workers cimport DONE, OUT_OF_MEMORY, STOPPED, interrupted
 from scanline.balls cimport BallHit, meet_ball
-from scanline.band cimport EMPTY, Band, clear_samples
-from scanline.fill cimport sample_offset, sample_spots
+from scanline.band cimport Band
+from scanline.fill cimport sample_offset
 from scanline.interpolate cimport Lens, lens_of
-from scanline.mark_bins cimport Bin, mark_bin
+from scanline.mark_bins cimport Bin
 from scanline.mark_depth cimport BENEATH, Shapes, Spine, has_nearer_plane, ideal_spine_at, shape_of, spine_at, way_along
 from scanline.marks cimport (
-    BALL, DISC, STROKE, End, MarkBand, MarkKind, MarkRecord, MarkSet, Marks, Place, Placed, place_point, place_stroke,
-    set_holding, vertex_at,
+    BALL, DISC, STROKE, End, MarkBand, MarkKind, MarkRecord, MarkSet, Placed, place_point, place_stroke, vertex_at,
 )
-from scanline.scratch cimport MARK_PLACES, MARK_RECORDS, MARK_SAMPLES, MARK_SPINES
-from scanline.screen cimport BAND_ROWS, GUARD, MAX_SAMPLES, SUBPIXEL, Box, Sampling, Screen
+from scanline.screen cimport GUARD, MAX_SAMPLES, SUBPIXEL, Sampling, Screen
 from scanline.ties cimport nearness_of_keys
 from scanline.view cimport View, nearness
-from scanline.warped_marks cimport Curve, Piece, ball_box, next_piece, open_curve, place_disc
-from scene.warp cimport BLIND, Spots, distance_out
 
 
 cdef enum:
     FETCHED_AHEAD = 12  # marks
-    BETWEEN_POLLS = 256
     LONG = 1024  # pixels
     FAR_INSIDE = 1 << 30  # an edge function is cut off here, which no step within a vector can outweigh
 
@@ -280,105 +273,6 @@ cdef inline specialised fill_run(
     layer.record_count, layer.left, layer.right = count, max(left, 0), min(right, view.width + <int> LANES)
 
 
-cdef inline bint open_record(Nib* nib, const MarkSet* set, int index, MarkBand* layer) noexcept nogil:
-    """Under a lens, where a mark may take many. False if there is no memory."""
-    cdef size_t id = layer.record_count
-    layer.records = <MarkRecord*> reserve(nib.band.scratch.buffers + MARK_RECORDS, (id + 1) * sizeof(MarkRecord))
-    layer.spines = <f4*> reserve(nib.band.scratch.buffers + MARK_SPINES, (id + 1) * sizeof(f4))
-    if not (layer.records and layer.spines):
-        return False
-    nib.id, nib.won, layer.records[id].set, layer.records[id].index = isplat(id), isplat(0), set, index
-    layer.spines[0] = layer.spines[id] = splat4(0)
-    return True
-
-
-cdef inline void fill_warped_ball(const Screen* screen, Nib nib, const Placed* p, MarkBand* layer) noexcept nogil:
-    cdef MarkRecord* record = layer.records + layer.record_count
-    set_start(&screen.view, record.set, p.start, True, record)
-    cdef Box box = ball_box(screen.view.warp, &screen.sampling, p)
-    cdef Lens lens = lens_of(&screen.view, False)
-    cdef Shapes shape = shape_of(record)
-    cdef Spots spots
-    cdef int s, x, y, g
-    for s in range(screen.sampling.count):
-        for y in range(max(box.top, nib.top), min(box.bottom + 1, nib.bottom)):
-            for g in range(groups_in(box.right + 1 - box.left)):
-                x = box.left + g * LANES
-                spots = sample_spots(screen.view.warp, &screen.sampling, screen.sampling.count, x, y, s)
-                take_ball(
-                    &nib, &screen.view, &lens, &shape, s * nib.plane + (y - nib.top) * nib.stride + x,
-                    ilt(lane_numbers(), isplat(box.right + 1 - x)) & lt(distance_out(spots), splat(BLIND // 2)),
-                    Spine(x=spots.x, y=spots.y),
-                )
-    layer.record_count += any_lane(nib.won)
-    layer.left, layer.right = min(layer.left, box.left), max(layer.right, box.right + 1)
-
-
-cdef inline specialised fill_piece(
-    Nib nib, const Sampling* sampling, const View* view, MarkKind kind, const Piece* piece, MarkBand* layer
-) noexcept nogil:
-    cdef const Placed* p = &piece.placed
-    cdef MarkRecord* record = layer.records + layer.record_count
-    cdef float dx = centered(p.end.x_fixed) - centered(p.start.x_fixed)
-    cdef float dy = centered(p.end.y_fixed) - centered(p.start.y_fixed)
-    cdef Bend bend
-    if nib.meets_faces:
-        record.start = make4(centered(p.start.x_fixed), centered(p.start.y_fixed), 0, 0)
-        record.step = make4(dx, dy, 0, 1 / (dx * dx + dy * dy)) if dx or dy else splat4(0)
-        bend.shape, bend.spine = shape_of(record), spread(<const float*> &piece.spine)
-    nib.bend, layer.spines[layer.record_count] = &bend, piece.spine
-    fill_mark(&nib, sampling, view, kind, record.set, p, piece.joined, record)
-    layer.record_count += any_lane(nib.won)
-    cdef int left = (min(p.start.x_fixed, p.end.x_fixed) - p.reach_x) >> 8
-    cdef int right = ((max(p.start.x_fixed, p.end.x_fixed) + p.reach_x) >> 8) + 1
-    layer.left, layer.right = min(layer.left, max(left, 0)), max(layer.right, min(right, nib.width + <int> LANES))
-
-
-cdef inline specialised fill_warped_run(
-    const Screen* screen, int samples, MarkKind kind, const MarkSet* set, Bin run, Nib nib, MarkBand* layer, int* status
-) noexcept nogil:
-    cdef View view = screen.view
-    cdef Sampling sampling = screen.sampling
-    cdef Placed p
-    cdef Curve curve
-    cdef Piece piece
-    cdef int i, index
-    sampling.count, status[0] = samples, OUT_OF_MEMORY
-    for i in range(run.count):
-        index = run.numbers[min(i + <int> FETCHED_AHEAD, run.count - 1)] - set.first
-        prefetch(set.positions + 3 * vertex_at(set, index, 0))
-        index = run.numbers[i] - set.first
-        if kind == STROKE and place_stroke(&view, set, index, &p) and open_curve(view.warp, &p, &curve):
-            while next_piece(&curve, nib.top, nib.bottom, &piece):
-                if not open_record(&nib, set, index, layer):
-                    return
-                fill_piece(nib, &sampling, &view, STROKE, &piece, layer)
-        elif kind != STROKE and place_point(&view, set, index, &p):
-            if not open_record(&nib, set, index, layer):
-                return
-            if kind == BALL:
-                fill_warped_ball(screen, nib, &p, layer)
-            elif place_disc(view.warp, &p, &piece):
-                fill_piece(nib, &sampling, &view, DISC, &piece, layer)
-    status[0] = DONE
-
-
-cdef inline int fill_some_warped(
-    const Screen* screen, const Band* band, const MarkSet* set, Bin run, MarkBand* layer
-) noexcept nogil:
-    cdef Nib nib = nib_for(&screen.view, band, layer, set)
-    cdef int status, samples = screen.sampling.count
-    if set.kind == BALL:
-        fill_warped_run(screen, samples, BALL, set, run, nib, layer, &status)
-    elif set.kind == DISC:
-        fill_warped_run(screen, samples, DISC, set, run, nib, layer, &status)
-    elif samples == 4:
-        fill_warped_run(screen, 4, STROKE, set, run, nib, layer, &status)
-    else:
-        fill_warped_run(screen, samples, STROKE, set, run, nib, layer, &status)
-    return status
-
-
 cdef inline void fill_some(
     const Screen* screen, const Band* band, const MarkSet* set, Bin run, int listed, MarkBand* layer
 ) noexcept nogil:
@@ -395,72 +289,3 @@ cdef inline void fill_some(
         fill_run(screen.view, screen.sampling, 1, STROKE, set, run, listed, nib, layer)
     else:
         fill_run(screen.view, screen.sampling, samples, STROKE, set, run, listed, nib, layer)
-
-
-cdef inline int fill_bin(const Screen* screen, const Band* band, Bin bin, MarkBand* layer) noexcept nogil:
-    cdef const MarkSet* set
-    cdef Bin run
-    cdef int listed = 0
-    while bin.count:
-        set = set_holding(layer.marks, bin.numbers[0])
-        while listed < bin.count and bin.numbers[listed] < set.end:
-            listed += 1
-        run = Bin(numbers=bin.numbers, count=min(listed, <int> BETWEEN_POLLS))
-        if not screen.view.warp:
-            fill_some(screen, band, set, run, listed, layer)
-        elif fill_some_warped(screen, band, set, run, layer) != DONE:
-            return OUT_OF_MEMORY
-        bin.numbers, bin.count, listed = bin.numbers + run.count, bin.count - run.count, listed - run.count
-        if interrupted(band.worker):
-            return STOPPED
-    return DONE
-
-
-cdef inline void list_places(const Screen* screen, const Band* band, MarkBand* layer) noexcept nogil:
-    """The last in a row may lie past the picture."""
-    cdef vi ids
-    cdef int row, s, g
-    layer.place_count = 0
-    for row in range(band.bottom - band.top):
-        for g in range(layer.left // LANES, groups_in(layer.right)):
-            ids = isplat(0)
-            for s in range(screen.sampling.count):
-                ids = ids | iload(layer.ids + s * band.plane + row * band.stride + g * LANES)
-            layer.places[layer.place_count] = Place(column=g * LANES, row=row)
-            layer.place_count += any_lane(~ieq(ids, isplat(0)))
-
-
-cdef inline int fill_marks(
-    const Screen* screen, const Band* band, const Marks* marks, int count, MarkBand* layer
-) noexcept nogil:
-    """For a band whose bins hold `count` marks. Unless `clear_marks` follows, the next band clears all the memory."""
-    cdef size_t size = band.plane * screen.sampling.count + 16
-    layer.marks, layer.record_count, layer.left, layer.right = marks, 1, screen.view.width, 0
-    layer.keys = <int32_t*> reserve(band.scratch.buffers + MARK_SAMPLES, 2 * size * sizeof(int32_t))
-    layer.records = <MarkRecord*> reserve(band.scratch.buffers + MARK_RECORDS, (count + 1) * sizeof(MarkRecord))
-    layer.places = <Place*> reserve(band.scratch.buffers + MARK_PLACES, (band.plane // LANES + 1) * sizeof(Place))
-    if not (layer.keys and layer.records and layer.places):
-        return OUT_OF_MEMORY
-    layer.ids, layer.spines = layer.keys + size, NULL
-    if band.scratch.clean_mark_samples != size:
-        clear_samples(layer.keys, layer.ids, size // LANES)
-    band.scratch.clean_mark_samples = 0
-    layer.records.start = layer.records.step = splat4(0)
-    cdef int chunk, status
-    for chunk in range(marks.chunk_count):
-        status = fill_bin(screen, band, mark_bin(marks, chunk, band.top // BAND_ROWS), layer)
-        if status != DONE:
-            return status
-    list_places(screen, band, layer)
-    return DONE
-
-
-cdef inline void clear_marks(const Screen* screen, const Band* band, const MarkBand* layer) noexcept nogil:
-    cdef Py_ssize_t at
-    cdef int i, s
-    for s in range(screen.sampling.count):
-        for i in range(layer.place_count):
-            at = s * band.plane + layer.places[i].row * band.stride + layer.places[i].column
-            istore(layer.keys + at, isplat(EMPTY))
-            istore(layer.ids + at, isplat(0))
-    band.scratch.clean_mark_samples = band.plane * screen.sampling.count + 16

@@ -1,6 +1,6 @@
 # Points and lines, which together are *marks*, and their way to the screen.
 #
-#   mark_bins → for each band, once its faces are scanned: mark_fill → mark_paint or mark_measure
+#   mark_bins → for each band, once its faces are scanned: mark_band and mark_fill → mark_paint or mark_measure
 #
 # Marks are numbered through all of a scene's sets in order. A band keeps them in a z-buffer of their own.
 

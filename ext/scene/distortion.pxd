@@ -41,8 +41,8 @@ cdef inline double squared(Flat p) noexcept nogil:
 cdef inline double angle_over_tangent(double square) noexcept nogil:
     """atan(r) / r from r². Three halvings leave at most 11.25°, where Taylor's series is exact in eleven terms."""
     cdef double half, factor = 1, series = 0
-    cdef int k
-    for k in range(3):
+    cdef int k, _halving
+    for _halving in range(3):
         half = 1 / (1 + sqrt(1 + square))
         square, factor = square * half * half, 2 * factor * half
     for k in range(21, 0, -2):

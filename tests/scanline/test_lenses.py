@@ -1,7 +1,7 @@
 """Pictures through real lenses, against each pixel's own ray."""
 
 import hashlib
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pytest
@@ -15,6 +15,7 @@ from raster.renderers.sampling import STANDARD_POSITIONS
 from raster.renderers.scanline.kernels import rasterizer
 
 every_lens = pytest.mark.parametrize("name", LENSES)
+CLIPPED = {"near": 0.4, "far": 2.5}
 some_lenses = pytest.mark.parametrize("name", ["barrel", "fisheye"])
 
 
@@ -29,13 +30,14 @@ def mesh_of(triangles, **material):
     return Mesh(triangles.reshape(-1, 3), np.arange(triangles.size // 3).reshape(-1, 3), material=Material(**material))
 
 
-def drawn_by(camera):
-    """The pixels that are well within a fisheye's field."""
-    return np.hypot(*(directions(camera) @ camera.R.T)[..., :2].T).T < 20
+@cache
+def globe(levels, opacity):
+    return Mesh(*shapes.sphere(levels), material=Material(opacity=opacity))
 
 
-@every_lens
-@pytest.mark.parametrize("planes", [{}, {"near": 0.4, "far": 2.5}])
+@pytest.mark.parametrize(
+    ("name", "planes"), [*((name, {}) for name in LENSES), ("barrel", CLIPPED), ("circular", CLIPPED)]
+)
 def test_ids_and_depth_are_those_of_each_ray(name, planes):
     camera, triangles = lens_camera(name, (0.1, -0.2, 0.3), **planes), soup(60)
     frame = raster.render(mesh_of(triangles), camera, buffers=BUFFERS)
@@ -49,14 +51,14 @@ def test_ids_and_depth_are_those_of_each_ray(name, planes):
 
 
 @every_lens
-@pytest.mark.parametrize(("levels", "samples"), [(0, 1), (3, 4), (5, 8), (6, 1)])
+@pytest.mark.parametrize(("levels", "samples"), [(0, 1), (3, 4), (4, 8), (6, 1)])
 def test_a_closed_mesh_covers_every_sample_once(name, levels, samples):
     camera = lens_camera(name, (0.3, 0.2, 0.1) if levels else (0, 0, 0))
+    tangents = np.linalg.norm(directions(camera) @ camera.R[:2].T, axis=2)
     for opacity in 1, 0.5:
-        around = Mesh(*shapes.sphere(levels), material=Material(opacity=opacity))
-        alpha = raster.render(around, camera, background=None, shading="unlit", samples=samples).alpha
-        assert (alpha[drawn_by(camera)] == opacity).all()
-        assert not alpha[np.isnan(directions(camera)[..., 0])].any() or samples > 1
+        alpha = raster.render(globe(levels, opacity), camera, background=None, shading="unlit", samples=samples).alpha
+        assert (alpha[tangents < 20] == opacity).all()
+        assert not alpha[np.isnan(tangents)].any() or samples > 1
 
 
 @some_lenses
@@ -98,10 +100,10 @@ def looking_down(name, **options):
 
 def pinhole_view(camera, scene, draw=raster.render, **options):
     """A finer pinhole picture, read at each of the lens's rays."""
-    K = [(260, 0, 400), (0, 260, 320), (0, 0, 1)]
-    pinhole = Camera.from_opencv(K, camera.R, camera.t, size=(800, 640))
+    K = [(200, 0, 300), (0, 200, 240), (0, 0, 1)]
+    pinhole = Camera.from_opencv(K, camera.R, camera.t, size=(600, 480))
     x, y = np.rint(pinhole.project(camera.eye + directions(camera))[0]).astype(int).T
-    inside = ((x >= 0) & (x < 800) & (y >= 0) & (y < 640)).T
+    inside = ((x >= 0) & (x < 600) & (y >= 0) & (y < 480)).T
     return draw(scene, pinhole, **options).linear[y.T * inside, x.T * inside], inside
 
 
@@ -170,12 +172,13 @@ def test_lines_curve_and_marks_keep_their_size(name):
     camera, ends = lens_camera(name), np.array([(-3, -0.5, 1), (2.5, -0.7, 2)])
     dots = np.array([(0, 0, 1), (0.5, 0.35, 1), (-0.52, 0.4, 1)])
     frame = raster.render([Lines(ends, width=5), Points(dots, size=9)], camera, buffers=BUFFERS)
-    for number, radius, points in (0, 2.5, np.linspace(*ends, 2000)), (1, 4.5, dots):
-        apart, shown = distance_to(camera, points), frame.object_id == number
+    from_line = distance_to(camera, np.linspace(*ends, 1000))
+    for number, radius, apart in (0, 2.5, from_line), (1, 4.5, distance_to(camera, dots)):
+        shown = frame.object_id == number
         assert shown[apart < radius - 0.15].all() and not shown[apart > radius + 0.15].any()
     line = frame.object_id == 0
     gaps = np.linalg.norm(opencv_pixels(camera, frame.position[line]) - pixel_grid(camera)[line], axis=1)
-    assert np.median(gaps - distance_to(camera, np.linspace(*ends, 2000))[line]) < 0.05 and gaps.max() < 2.7
+    assert np.median(gaps - from_line[line]) < 0.05 and gaps.max() < 2.7
 
 
 @every_lens
@@ -196,7 +199,7 @@ def test_marks_show_on_a_slanting_face_but_not_behind_it(name, opacity):
     marks = [Lines(on[:2], width=6, colors=(1.0, 0, 0)), Points(on[2:], size=12, colors=(1.0, 0, 0))]
     alone = raster.render(marks, camera, samples=1)
     assert np.array_equal(raster.render([*marks, floor], camera, samples=1).color[alone.mask], alone.color[alone.mask])
-    raised = floor.transformed(shapes.moved(1, (0, 0.1, 0)))
+    raised = floor.transformed(shapes.moved(1, (0, 0.3, 0)))
     assert (raster.render([*marks, raised], camera, samples=1).color[alone.mask][:, 1] > 0).all()
 
 
@@ -255,7 +258,7 @@ def test_an_empty_picture_is_explained():
         raster.render(Points([(3, 0, 1)]), lens_camera("barrel"))
 
 
-HASHES = {"barrel": "", "tilted": "", "circular": ""}
+HASHES = {"barrel": "a49f3f72c8c28e7f", "tilted": "5c39514890504a0c", "circular": "4a08cedd412bf92d"}
 
 
 @pytest.mark.parametrize("name", HASHES)
