@@ -38,6 +38,8 @@ def choice(name: str, value: object, allowed: Collection[T]) -> T:
 
 
 def flag(name: str, value: object) -> bool:
+    if isinstance(value, np.ndarray) and not value.ndim:  # as np.load gives it
+        value = value[()]
     if isinstance(value, int | np.bool_) and value in (0, 1):
         return bool(value)
     raise RasterError(f"{name} must be True or False, not {shown(value)}")

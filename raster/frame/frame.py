@@ -121,7 +121,7 @@ class Frame:
         if saving.extension(path) == ".npz":
             names = BUFFERS if buffers is None else buffer_names(buffers)
             self.compute(names)
-            arrays = {name: self._buffers[name] for name in names}
+            arrays: dict[str, NDArray[Any]] = {name: self._buffers[name] for name in names}
             arrays |= {name: np.array(value) for name, value in self.camera.distortion_options().items()}
             saving.write_arrays(path, arrays | {"K": self.camera.K, "R": self.camera.R, "t": self.camera.t})
             return

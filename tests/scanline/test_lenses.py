@@ -156,7 +156,7 @@ def test_textures_are_filtered_over_the_real_pixels(draw):
         material=Material(diffuse_map=np.dstack([stripes] * 3), unlit=True),
     )
     row = draw(wall, camera, samples=1).linear[62, :, 0]
-    assert np.ptp(row[72:87]) > 0.9 and np.ptp(row[135:139]) < 0.05
+    assert np.ptp(row[72:87]) > 0.9 and np.abs(row[135:139] - 0.5).max() < 0.05
 
 
 def distance_to(camera, points):
