@@ -1,39 +1,32 @@
-# Filling: a band's marks into their z-buffer, wherever its opaque faces do not hide them.
+# Filling: marks into a band's z-buffer of marks, wherever its opaque faces do not hide them.
 #
-# In: a scanned Band, and its bins of marks. Out: a MarkBand, with the places where marks show.
+# In: a scanned Band, and a run of one set's marks. Out: their samples and records in the MarkBand.
 # Discs and strokes cover samples by exact integers (docs/conventions.md). Of marks at one depth, the first stays.
 
 from libc.math cimport ceil, fabs, floor, sqrt
 from libc.stdint cimport int32_t, int64_t
 
-from core.memory cimport reserve
 from core.points cimport greater, lesser
 from core.vector cimport (
-    LANES, Quad, any_lane, bits, f4, groups_in, ichoose, ieq, ile, iload, ilt, isplat, istore, lane_numbers, le, lt,
-    make4, prefetch, specialised, splat, splat4, spread, to_float, vf, vi, vmax,
+    LANES, Quad, any_lane, bits, ichoose, ieq, ile, iload, ilt, isplat, istore, lane_numbers, le, lt, make4, prefetch,
+    specialised, splat, splat4, to_float, vf, vi, vmax,
 )
-from core.workers cimport DONE, OUT_OF_MEMORY, STOPPED, interrupted
 from scanline.balls cimport BallHit, meet_ball
-from scanline.band cimport EMPTY, Band, clear_samples
-from scanline.fill cimport sample_offset, sample_spots
+from scanline.band cimport Band
+from scanline.fill cimport sample_offset
 from scanline.interpolate cimport Lens, lens_of
-from scanline.mark_bins cimport Bin, mark_bin
+from scanline.mark_bins cimport Bin
 from scanline.mark_depth cimport BENEATH, Shapes, Spine, has_nearer_plane, ideal_spine_at, shape_of, spine_at, way_along
 from scanline.marks cimport (
-    BALL, DISC, STROKE, End, MarkBand, MarkKind, MarkRecord, MarkSet, Marks, Place, Placed, place_mark, place_point,
-    place_stroke, set_holding, vertex_at,
+    BALL, DISC, STROKE, End, MarkBand, MarkKind, MarkRecord, MarkSet, Placed, place_point, place_stroke, vertex_at,
 )
-from scanline.scratch cimport MARK_PLACES, MARK_RECORDS, MARK_SAMPLES, MARK_SPINES
-from scanline.screen cimport BAND_ROWS, GUARD, MAX_SAMPLES, SUBPIXEL, Box, Sampling, Screen
+from scanline.screen cimport GUARD, MAX_SAMPLES, SUBPIXEL, Sampling, Screen
 from scanline.ties cimport nearness_of_keys
 from scanline.view cimport View, nearness
-from scanline.warped_marks cimport Curve, Piece, ball_box, next_piece, open_curve
-from scene.warp cimport BLIND, Spots, distance_out
 
 
 cdef enum:
     FETCHED_AHEAD = 12  # marks
-    BETWEEN_POLLS = 256
     LONG = 1024  # pixels
     FAR_INSIDE = 1 << 30  # an edge function is cut off here, which no step within a vector can outweigh
 
@@ -221,7 +214,9 @@ cdef inline specialised fill_ball(
                 x += LANES
 
 
-cdef inline void set_start(const View* view, const MarkSet* set, End start, bint ball, MarkRecord* record) noexcept nogil:
+cdef inline specialised set_start(
+    const View* view, const MarkSet* set, End start, bint ball, MarkRecord* record
+) noexcept nogil:
     """All of a point's shape, and the start of a stroke's."""
     record.start = make4(centered(start.x_fixed), centered(start.y_fixed), nearness(view, start.z), 0)
     record.step = splat4(0)
@@ -233,16 +228,17 @@ cdef inline void set_start(const View* view, const MarkSet* set, End start, bint
 
 cdef inline specialised fill_mark(
     Nib* nib, const Sampling* sampling, const View* view, MarkKind kind, const MarkSet* set, const Placed* p,
-    MarkRecord* record,
+    bint joined, MarkRecord* record,
 ) noexcept nogil:
-    """Also sets the record's shape."""
+    """Also sets the record's shape. A stroke that is `joined` to another needs no cap at its start."""
     cdef float near_start = nearness(view, p.start.z), near_end
     cdef double dx, dy
     set_start(view, set, p.start, kind == BALL, record)
     if kind == BALL:
         fill_ball(nib, sampling, view, p, record)
         return
-    fill_disc(nib, sampling, p.start, near_start, set.radius_fixed)
+    if not joined:
+        fill_disc(nib, sampling, p.start, near_start, set.radius_fixed)
     if kind == DISC:
         return
     near_end = nearness(view, p.end.z)
@@ -270,89 +266,11 @@ cdef inline specialised fill_run(
         if not (place_stroke(&view, set, index, &p) if kind == STROKE else place_point(&view, set, index, &p)):
             continue
         nib.id, nib.won, record.set, record.index = isplat(count), isplat(0), set, index
-        fill_mark(&nib, &sampling, &view, kind, set, &p, record)
+        fill_mark(&nib, &sampling, &view, kind, set, &p, False, record)
         count += any_lane(nib.won)
         left = min(left, (min(p.start.x_fixed, p.end.x_fixed) - p.reach_x) >> 8)
         right = max(right, ((max(p.start.x_fixed, p.end.x_fixed) + p.reach_x) >> 8) + 1)
     layer.record_count, layer.left, layer.right = count, max(left, 0), min(right, view.width + <int> LANES)
-
-
-cdef inline MarkRecord* open_record(Nib* nib, const MarkSet* set, int index, MarkBand* layer) noexcept nogil:
-    """Under a lens, where a mark may take many. NULL if there is no memory."""
-    cdef size_t count = layer.record_count + 1
-    layer.records = <MarkRecord*> reserve(nib.band.scratch.buffers + MARK_RECORDS, count * sizeof(MarkRecord))
-    layer.spines = <f4*> reserve(nib.band.scratch.buffers + MARK_SPINES, count * sizeof(f4))
-    if not (layer.records and layer.spines):
-        return NULL
-    cdef MarkRecord* record = layer.records + layer.record_count
-    nib.id, nib.won, record.set, record.index = isplat(layer.record_count), isplat(0), set, index
-    layer.spines[0] = layer.spines[layer.record_count] = splat4(0)
-    return record
-
-
-cdef inline void fill_warped_ball(const Screen* screen, Nib nib, const Placed* p, MarkBand* layer) noexcept nogil:
-    cdef MarkRecord* record = layer.records + layer.record_count
-    set_start(&screen.view, record.set, p.start, True, record)
-    cdef Box box = ball_box(screen.view.warp, &screen.sampling, p)
-    cdef Lens lens = lens_of(&screen.view, False)
-    cdef Shapes shape = shape_of(record)
-    cdef Spots spots
-    cdef int s, x, y, g
-    for s in range(screen.sampling.count):
-        for y in range(max(box.top, nib.top), min(box.bottom + 1, nib.bottom)):
-            for g in range(groups_in(box.right + 1 - box.left)):
-                x = box.left + g * LANES
-                spots = sample_spots(screen.view.warp, &screen.sampling, screen.sampling.count, x, y, s)
-                take_ball(
-                    &nib, &screen.view, &lens, &shape, s * nib.plane + (y - nib.top) * nib.stride + x,
-                    ilt(lane_numbers(), isplat(box.right + 1 - x)) & lt(distance_out(spots), splat(BLIND // 2)),
-                    Spine(x=spots.x, y=spots.y),
-                )
-    layer.record_count += any_lane(nib.won)
-    layer.left, layer.right = min(layer.left, box.left), max(layer.right, box.right + 1)
-
-
-cdef inline void fill_piece(const Screen* screen, Nib nib, const Piece* piece, MarkBand* layer) noexcept nogil:
-    cdef const Placed* p = &piece.placed
-    cdef MarkRecord* record = layer.records + layer.record_count
-    cdef double dx = <double> (p.end.x_fixed - p.start.x_fixed) / 256, dy = <double> (p.end.y_fixed - p.start.y_fixed) / 256
-    set_start(&screen.view, record.set, p.start, False, record)
-    if dx or dy:
-        record.step = make4(dx, dy, 0, 1 / (dx * dx + dy * dy))
-    layer.spines[layer.record_count] = piece.spine
-    cdef Bend bend
-    bend.shape, bend.spine = shape_of(record), spread(<const float*> &piece.spine)
-    nib.bend = &bend
-    fill_mark(&nib, &screen.sampling, &screen.view, STROKE if record.set.kind == STROKE else DISC, record.set, p, record)
-    layer.record_count += any_lane(nib.won)
-    cdef int left = (min(p.start.x_fixed, p.end.x_fixed) - p.reach_x) >> 8
-    cdef int right = ((max(p.start.x_fixed, p.end.x_fixed) + p.reach_x) >> 8) + 1
-    layer.left, layer.right = min(layer.left, max(left, 0)), max(layer.right, min(right, nib.width + <int> LANES))
-
-
-cdef inline bint fill_warped_run(
-    const Screen* screen, const Band* band, const MarkSet* set, Bin run, MarkBand* layer
-) noexcept nogil:
-    """False if there is no memory."""
-    cdef Nib nib = nib_for(&screen.view, band, layer, set)
-    cdef Placed p
-    cdef Curve curve
-    cdef Piece piece
-    cdef int i, index
-    for i in range(run.count):
-        index = run.numbers[i] - set.first
-        if not place_mark(&screen.view, set, index, &p):
-            continue
-        if set.kind == BALL:
-            if not open_record(&nib, set, index, layer):
-                return False
-            fill_warped_ball(screen, nib, &p, layer)
-        elif open_curve(screen.view.warp, &p, &curve):
-            while next_piece(&curve, band.top, band.bottom, &piece):
-                if not open_record(&nib, set, index, layer):
-                    return False
-                fill_piece(screen, nib, &piece, layer)
-    return True
 
 
 cdef inline void fill_some(
@@ -371,72 +289,3 @@ cdef inline void fill_some(
         fill_run(screen.view, screen.sampling, 1, STROKE, set, run, listed, nib, layer)
     else:
         fill_run(screen.view, screen.sampling, samples, STROKE, set, run, listed, nib, layer)
-
-
-cdef inline int fill_bin(const Screen* screen, const Band* band, Bin bin, MarkBand* layer) noexcept nogil:
-    cdef const MarkSet* set
-    cdef Bin run
-    cdef int listed = 0
-    while bin.count:
-        set = set_holding(layer.marks, bin.numbers[0])
-        while listed < bin.count and bin.numbers[listed] < set.end:
-            listed += 1
-        run = Bin(numbers=bin.numbers, count=min(listed, <int> BETWEEN_POLLS))
-        if not screen.view.warp:
-            fill_some(screen, band, set, run, listed, layer)
-        elif not fill_warped_run(screen, band, set, run, layer):
-            return OUT_OF_MEMORY
-        bin.numbers, bin.count, listed = bin.numbers + run.count, bin.count - run.count, listed - run.count
-        if interrupted(band.worker):
-            return STOPPED
-    return DONE
-
-
-cdef inline void list_places(const Screen* screen, const Band* band, MarkBand* layer) noexcept nogil:
-    """The last in a row may lie past the picture."""
-    cdef vi ids
-    cdef int row, s, g
-    layer.place_count = 0
-    for row in range(band.bottom - band.top):
-        for g in range(layer.left // LANES, groups_in(layer.right)):
-            ids = isplat(0)
-            for s in range(screen.sampling.count):
-                ids = ids | iload(layer.ids + s * band.plane + row * band.stride + g * LANES)
-            layer.places[layer.place_count] = Place(column=g * LANES, row=row)
-            layer.place_count += any_lane(~ieq(ids, isplat(0)))
-
-
-cdef inline int fill_marks(
-    const Screen* screen, const Band* band, const Marks* marks, int count, MarkBand* layer
-) noexcept nogil:
-    """For a band whose bins hold `count` marks. Unless `clear_marks` follows, the next band clears all the memory."""
-    cdef size_t size = band.plane * screen.sampling.count + 16
-    layer.marks, layer.record_count, layer.left, layer.right = marks, 1, screen.view.width, 0
-    layer.keys = <int32_t*> reserve(band.scratch.buffers + MARK_SAMPLES, 2 * size * sizeof(int32_t))
-    layer.records = <MarkRecord*> reserve(band.scratch.buffers + MARK_RECORDS, (count + 1) * sizeof(MarkRecord))
-    layer.places = <Place*> reserve(band.scratch.buffers + MARK_PLACES, (band.plane // LANES + 1) * sizeof(Place))
-    if not (layer.keys and layer.records and layer.places):
-        return OUT_OF_MEMORY
-    layer.ids, layer.spines = layer.keys + size, NULL
-    if band.scratch.clean_mark_samples != size:
-        clear_samples(layer.keys, layer.ids, size // LANES)
-    band.scratch.clean_mark_samples = 0
-    layer.records.start = layer.records.step = splat4(0)
-    cdef int chunk, status
-    for chunk in range(marks.chunk_count):
-        status = fill_bin(screen, band, mark_bin(marks, chunk, band.top // BAND_ROWS), layer)
-        if status != DONE:
-            return status
-    list_places(screen, band, layer)
-    return DONE
-
-
-cdef inline void clear_marks(const Screen* screen, const Band* band, const MarkBand* layer) noexcept nogil:
-    cdef Py_ssize_t at
-    cdef int i, s
-    for s in range(screen.sampling.count):
-        for i in range(layer.place_count):
-            at = s * band.plane + layer.places[i].row * band.stride + layer.places[i].column
-            istore(layer.keys + at, isplat(EMPTY))
-            istore(layer.ids + at, isplat(0))
-    band.scratch.clean_mark_samples = band.plane * screen.sampling.count + 16

@@ -197,7 +197,7 @@ class Frame:
             every = [name for name in BUFFERS if self._source is not None or name in self._buffers]
             names = buffer_names(every if buffers is None else buffers)
             self.compute(names)
-            arrays = {name: self._buffers[name] for name in names}
+            arrays: dict[str, NDArray[Any]] = {name: self._buffers[name] for name in names}
             arrays |= {name: np.array(value) for name, value in self.camera.distortion_options().items()}
             saving.write_arrays(path, arrays | {"K": self.camera.K, "R": self.camera.R, "t": self.camera.t})
             return

@@ -58,8 +58,8 @@ def checked_distortion(coefficients: ArrayLike | None, fisheye: bool) -> Distort
 def optics_of(distortion: Distortion, K: Matrix, size: tuple[int, int]) -> Optics:
     """Refuses a lens that folds over inside the picture."""
     data = _data(distortion, K)
-    x, y = data.ideal(_border(*size)).T
-    widest, focal = float(np.sqrt(x * x + y * y).max()), max(K[0][0], K[1][1])
+    border = _border(*size)
+    widest, focal = _farthest(data.ideal(border)), max(K[0][0], K[1][1])
     room = _room(focal)
     if has_rim := distortion.fisheye and data.limit > room and not widest < room:
         widest = room
@@ -69,6 +69,8 @@ def optics_of(distortion: Distortion, K: Matrix, size: tuple[int, int]) -> Optic
             f"the distortion folds over{where} inside the {size[0]}x{size[1]} picture, so the outermost pixels have no"
             " ray: check the coefficients' order and `fisheye`, or calibrate with views that reach the corners"
         )
+    # Corners snap to ideal pixels, so a lens that magnifies needs finer ones.
+    focal = max(focal, _farthest(border - (K[0][2], K[1][2])) / widest)
     return Optics(data, min(focal, IDEAL_RADIUS / widest), widest, has_rim, distortion, K)
 
 
@@ -110,6 +112,11 @@ def _data(distortion: Distortion, K: Matrix) -> DistortionData:
 
 def _room(focal: float) -> float:
     return min(max(IDEAL_RADIUS / focal, WIDEST[0]), WIDEST[1])
+
+
+def _farthest(points: NDArray[np.float64]) -> float:
+    x, y = points.T
+    return float(np.sqrt(x * x + y * y).max())
 
 
 def _border(width: int, height: int) -> NDArray[np.float64]:

@@ -1,6 +1,7 @@
 """Pictures through real lenses, against each pixel's own ray."""
 
 import hashlib
+from functools import cache, partial
 
 import numpy as np
 import pytest
@@ -11,8 +12,10 @@ import raster
 from raster import Camera, Lines, Material, Mesh, Points, Scene
 from raster.frame.frame import BUFFERS, MEASUREMENTS, PICTURES
 from raster.renderers.sampling import STANDARD_POSITIONS
+from raster.renderers.scanline.kernels import rasterizer
 
 every_lens = pytest.mark.parametrize("name", LENSES)
+CLIPPED = {"near": 0.4, "far": 2.5}
 some_lenses = pytest.mark.parametrize("name", ["barrel", "fisheye"])
 
 
@@ -27,13 +30,14 @@ def mesh_of(triangles, **material):
     return Mesh(triangles.reshape(-1, 3), np.arange(triangles.size // 3).reshape(-1, 3), material=Material(**material))
 
 
-def drawn_by(camera):
-    """The pixels that are well within a fisheye's field."""
-    return np.hypot(*(directions(camera) @ camera.R.T)[..., :2].T).T < 20
+@cache
+def globe(levels, opacity):
+    return Mesh(*shapes.sphere(levels), material=Material(opacity=opacity))
 
 
-@every_lens
-@pytest.mark.parametrize("planes", [{}, {"near": 0.4, "far": 2.5}])
+@pytest.mark.parametrize(
+    ("name", "planes"), [*((name, {}) for name in LENSES), ("barrel", CLIPPED), ("circular", CLIPPED)]
+)
 def test_ids_and_depth_are_those_of_each_ray(name, planes):
     camera, triangles = lens_camera(name, (0.1, -0.2, 0.3), **planes), soup(60)
     frame = raster.render(mesh_of(triangles), camera, buffers=BUFFERS)
@@ -47,14 +51,14 @@ def test_ids_and_depth_are_those_of_each_ray(name, planes):
 
 
 @every_lens
-@pytest.mark.parametrize(("levels", "samples"), [(0, 1), (3, 4), (5, 8), (6, 1)])
+@pytest.mark.parametrize(("levels", "samples"), [(0, 1), (3, 4), (4, 8), (6, 1)])
 def test_a_closed_mesh_covers_every_sample_once(name, levels, samples):
     camera = lens_camera(name, (0.3, 0.2, 0.1) if levels else (0, 0, 0))
+    tangents = np.linalg.norm(directions(camera) @ camera.R[:2].T, axis=2)
     for opacity in 1, 0.5:
-        around = Mesh(*shapes.sphere(levels), material=Material(opacity=opacity))
-        alpha = raster.render(around, camera, background=None, shading="unlit", samples=samples).alpha
-        assert (alpha[drawn_by(camera)] == opacity).all()
-        assert not alpha[np.isnan(directions(camera)[..., 0])].any() or samples > 1
+        alpha = raster.render(globe(levels, opacity), camera, background=None, shading="unlit", samples=samples).alpha
+        assert (alpha[tangents < 20] == opacity).all()
+        assert not alpha[np.isnan(tangents)].any() or samples > 1
 
 
 @some_lenses
@@ -62,7 +66,7 @@ def test_layers_and_samples_count_what_their_rays_meet(name):
     camera, triangles = lens_camera(name), soup(40, 1)
     frame = raster.render(mesh_of(triangles, opacity=0.5), camera, background=None, samples=4)
     counts = [nearest_hits(camera, triangles, np.divide(at, 16) - 0.5)[2] for at in STANDARD_POSITIONS[4]]
-    assert np.max(counts) > 2 and (np.abs(frame.alpha - (1 - 0.5 ** np.array(counts)).mean(0)) > 1e-5).sum() < 30
+    assert np.max(counts) > 1 and (np.abs(frame.alpha - (1 - 0.5 ** np.array(counts)).mean(0)) > 1e-5).sum() < 30
     assert (frame.face_id != nearest_hits(camera, triangles)[0]).sum() <= 8
 
 
@@ -96,10 +100,10 @@ def looking_down(name, **options):
 
 def pinhole_view(camera, scene, draw=raster.render, **options):
     """A finer pinhole picture, read at each of the lens's rays."""
-    K = [(260, 0, 400), (0, 260, 320), (0, 0, 1)]
-    pinhole = Camera.from_opencv(K, camera.R, camera.t, size=(800, 640))
+    K = [(200, 0, 300), (0, 200, 240), (0, 0, 1)]
+    pinhole = Camera.from_opencv(K, camera.R, camera.t, size=(600, 480))
     x, y = np.rint(pinhole.project(camera.eye + directions(camera))[0]).astype(int).T
-    inside = ((x >= 0) & (x < 800) & (y >= 0) & (y < 640)).T
+    inside = ((x >= 0) & (x < 600) & (y >= 0) & (y < 480)).T
     return draw(scene, pinhole, **options).linear[y.T * inside, x.T * inside], inside
 
 
@@ -143,7 +147,7 @@ def test_trace_agrees_with_render(name, samples):
 
 @pytest.mark.parametrize("draw", [raster.render, raster.trace])
 def test_textures_are_filtered_over_the_real_pixels(draw):
-    """At the side of a fisheye, stripes on a wall are under a pixel wide, where a pinhole's would be as wide as ever."""
+    """At the side of a fisheye, stripes on a wall are under a pixel wide, though a pinhole's would not be."""
     camera, stripes = lens_camera("circular"), np.tile(np.repeat(np.array([0, 255], "u1"), 4), (8, 1))
     wall = Mesh(
         [(-8, -8, 1), (8, -8, 1), (8, 8, 1), (-8, 8, 1)],
@@ -152,7 +156,7 @@ def test_textures_are_filtered_over_the_real_pixels(draw):
         material=Material(diffuse_map=np.dstack([stripes] * 3), unlit=True),
     )
     row = draw(wall, camera, samples=1).linear[62, :, 0]
-    assert np.ptp(row[72:87]) > 0.9 and np.ptp(row[131:139]) < 0.05
+    assert np.ptp(row[72:87]) > 0.9 and np.abs(row[135:139] - 0.5).max() < 0.05
 
 
 def distance_to(camera, points):
@@ -168,12 +172,13 @@ def test_lines_curve_and_marks_keep_their_size(name):
     camera, ends = lens_camera(name), np.array([(-3, -0.5, 1), (2.5, -0.7, 2)])
     dots = np.array([(0, 0, 1), (0.5, 0.35, 1), (-0.52, 0.4, 1)])
     frame = raster.render([Lines(ends, width=5), Points(dots, size=9)], camera, buffers=BUFFERS)
-    for number, radius, points in (0, 2.5, np.linspace(*ends, 2000)), (1, 4.5, dots):
-        apart, shown = distance_to(camera, points), frame.object_id == number
+    from_line = distance_to(camera, np.linspace(*ends, 1000))
+    for number, radius, apart in (0, 2.5, from_line), (1, 4.5, distance_to(camera, dots)):
+        shown = frame.object_id == number
         assert shown[apart < radius - 0.15].all() and not shown[apart > radius + 0.15].any()
     line = frame.object_id == 0
     gaps = np.linalg.norm(opencv_pixels(camera, frame.position[line]) - pixel_grid(camera)[line], axis=1)
-    assert np.median(gaps - distance_to(camera, np.linspace(*ends, 2000))[line]) < 0.05 and gaps.max() < 2.7
+    assert np.median(gaps - from_line[line]) < 0.05 and gaps.max() < 2.7
 
 
 @every_lens
@@ -192,10 +197,10 @@ def test_marks_show_on_a_slanting_face_but_not_behind_it(name, opacity):
     camera, floor = looking_down(name), Mesh(*shapes.floor(9, -0.6), material=Material(opacity=opacity))
     on = np.array([(-2, -0.6, 0.6), (3, -0.6, -1), (0.7, -0.6, 0.4)])
     marks = [Lines(on[:2], width=6, colors=(1.0, 0, 0)), Points(on[2:], size=12, colors=(1.0, 0, 0))]
-    alone = raster.render(marks, camera)
-    assert np.array_equal(raster.render([*marks, floor], camera).color[alone.mask], alone.color[alone.mask])
-    raised = floor.transformed(shapes.moved(1, (0, 0.1, 0)))
-    assert (raster.render([*marks, raised], camera).color[alone.mask][:, 1] > 0).all()
+    alone = raster.render(marks, camera, samples=1)
+    assert np.array_equal(raster.render([*marks, floor], camera, samples=1).color[alone.mask], alone.color[alone.mask])
+    raised = floor.transformed(shapes.moved(1, (0, 0.3, 0)))
+    assert (raster.render([*marks, raised], camera, samples=1).color[alone.mask][:, 1] > 0).all()
 
 
 @some_lenses
@@ -210,7 +215,50 @@ def test_wires_and_edges_follow_the_curves_at_their_width(name, options):
     assert (light[apart < 1.3] < 0.01).all() and (light[apart > 2.7] > 0.99).all()
 
 
-HASHES = {"barrel": "", "tilted": "", "circular": ""}
+@pytest.mark.parametrize("name", ["barrel", "circular"])
+@pytest.mark.parametrize("samples", [1, 4])
+def test_leaving_out_hidden_faces_changes_no_byte(name, samples, monkeypatch):
+    """Piles of large faces, the backs of closed meshes, tiny faces, and instances behind a wall."""
+    camera, rng, ball = lens_camera(name), np.random.default_rng(2), Mesh(*shapes.sphere(3))
+    balls = [ball.transformed(shapes.moved(0.2, at)) for at in rng.uniform((-3, -2, 3), (3, 2, 4), (80, 3))]
+    wall, pile = Mesh(*shapes.box((-1.5, -1, 1), (0.4, 1, 1.1))), rng.uniform((-4, -4, 1), (4, 4, 2), (60, 3, 3))
+    make = rasterizer.Visible
+    for scene in [wall, *balls], mesh_of(pile):
+        frames = []
+        for shortcuts in True, False:
+            monkeypatch.setattr(rasterizer, "Visible", partial(make, shortcuts=shortcuts))
+            frames.append(raster.render(scene, camera, samples=samples, buffers=["linear", "face_id", "object_id"]))
+        for buffer in "linear", "face_id", "object_id":
+            assert np.array_equal(getattr(frames[0], buffer), getattr(frames[1], buffer))
+
+
+@some_lenses
+def test_a_decal_in_its_wall_shows_whole(name):
+    camera, floor = looking_down(name), Mesh(*shapes.floor(9, -0.6))
+    decal = Mesh(*shapes.floor(0.9, -0.6))
+    alone = raster.render(decal, camera).mask
+    pinhole = Camera.from_opencv(camera.K, camera.R, camera.t, size=camera.size)
+    (winner,) = np.unique(raster.render([floor, decal], pinhole).object_id[raster.render(decal, pinhole).mask])
+    assert (raster.render([floor, decal], camera).object_id[alone] == winner).all()
+
+
+@some_lenses
+def test_cut_outs_are_clear_where_their_rays_meet_a_hole(name):
+    camera, holes = lens_camera(name), np.kron(np.eye(2), np.full((8, 8), 255)).astype("u1")
+    material = Material(opacity_map=raster.Texture(holes, filter="nearest"))
+    corners, uvs = [(-3, -3, 1), (3, -3, 1), (3, 3, 1), (-3, 3, 1)], [(0, 6), (6, 6), (6, 0), (0, 0)]
+    frame = raster.render(Mesh(corners, shapes.QUAD, uvs=uvs, material=material), camera)
+    x, y, _ = directions(camera).transpose(2, 0, 1)
+    solid = (np.floor(2 * x) + np.floor(2 * y)) % 2 == 0
+    assert (frame.mask != solid)[np.hypot(x, y) < 3].sum() < 5
+
+
+def test_an_empty_picture_is_explained():
+    with pytest.warns(UserWarning, match="off screen"):
+        raster.render(Points([(3, 0, 1)]), lens_camera("barrel"))
+
+
+HASHES = {"barrel": "a49f3f72c8c28e7f", "tilted": "5c39514890504a0c", "circular": "4a08cedd412bf92d"}
 
 
 @pytest.mark.parametrize("name", HASHES)

@@ -1,5 +1,7 @@
 """Leaving out what cannot show, and blending in vectors, change no byte."""
 
+import time
+
 import numpy as np
 import pytest
 import shapes
@@ -138,3 +140,42 @@ def test_overlays(assert_same_without_shortcuts, samples):
     knot = raster.load(shapes.MODELS / "knot.obj").with_material(raster.Material(opacity=0.4))
     scene = raster.Scene([knot, knot.transformed(shapes.moved(0.8, (1, 0.2, 0)))])
     assert_same_without_shortcuts(scene, width=120, height=90, samples=samples, overlay=True)
+
+
+@pytest.mark.parametrize("size", [0.7, 2, 3.5])
+def test_tiny_faces(assert_same_without_shortcuts, size):
+    """They overlap, cross the picture's edges and the bands', and some have a twin or lie in one plane."""
+    rng = np.random.default_rng(4)
+    corners = rng.uniform((-2, -2, 0), (47, 39, 1), (6000, 1, 3)) + rng.uniform(0, size, (6000, 3, 3))
+    corners[::5, :, 2] = 0.5
+    corners[1::7] = corners[:-1:7, ::-1][: len(corners[1::7])]
+    assert_same_without_shortcuts(soup(corners, rng), raster.Camera.pixels(), width=45, height=37, samples=1)
+    camera = raster.Camera.look_at((22, 18, 60), (22, 18, 0))
+    assert_same_without_shortcuts(soup(corners, rng), camera, width=45, height=37, samples=1)
+
+
+@pytest.mark.parametrize("shading", ["gouraud", "phong"])
+def test_layers_before_and_behind_an_opaque_face(assert_same_without_shortcuts, shading):
+    knot = raster.load(shapes.MODELS / "knot.obj")
+    veil, wall = raster.Material(opacity=0.4), raster.Mesh(*shapes.box((-9, -9, -0.1), (0.3, 9, 0)))
+    for scene in [knot.with_material(veil)], [knot.with_material(veil), wall]:
+        camera = raster.Camera.orbit(25, 10, target=(0, 0, 0), distance=4 * knot.bounds.max())
+        assert_same_without_shortcuts(scene, camera, width=157, height=90, samples=1, shading=shading)
+
+
+@pytest.mark.parametrize("samples", [1, 4])
+def test_bands_scanned_while_python_lights(assert_same_without_shortcuts, samples):
+    def slow(surface, to_light):
+        time.sleep(0.02)  # for the other threads to get ahead
+        return raster.illumination.blinn_phong(surface, to_light)
+
+    def failing(surface, to_light):
+        slow(surface, to_light)
+        raise KeyError
+
+    knot = raster.load(shapes.MODELS / "knot.obj")
+    scene = [knot, knot.with_material(raster.Material(opacity=0.5)).transformed(shapes.moved(1, (0.5, 0, 0)))]
+    options = {"width": 120, "height": 600, "samples": samples, "shading": "gouraud", "threads": 3}
+    with pytest.raises(KeyError):  # which leaves bands in their z-buffers
+        raster.render(scene, raster.Camera.orbit(90, 0), illumination=failing, **options)
+    assert_same_without_shortcuts(scene, illumination=slow, **options)
