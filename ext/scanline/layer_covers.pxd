@@ -98,12 +98,12 @@ cdef inline bint open_slab(
 
 
 cdef inline specialised add_covers(
-    const Screen* screen, const Band* band, const Face* face, const Run* runs, int samples, bint usual, bint in_front,
+    const Screen* screen, const Band* band, const Face* face, const Run* runs, int samples, bint alone,
     const Fan* fan, Slab* slab,
 ) noexcept nogil:
-    """It is `usual` to have no marks, no overlay, and fragments that need no list of their samples.
+    """The layers are `alone` if they have the scene's one material, so that no face is opaque, and shading is simple.
 
-    The face may then be taken to be `in_front`. `fan` is the face's under a lens, and otherwise NULL.
+    `fan` is the face's under a lens, and otherwise NULL.
     """
     cdef Spots spots = Spots(x=splat(0), y=splat(0))
     cdef DepthPlane depth = depth_plane(band.records + face.record)
@@ -125,7 +125,7 @@ cdef inline specialised add_covers(
     cdef Stack* stack
     cdef Cover* cover = slab.covers + slab.cover_count
     cdef int number, instance = band.primitives[face.record].instance
-    cdef bint has_marks = not usual and band.marks != NULL
+    cdef bint has_marks = not alone and band.marks != NULL
     cdef int rows = face.end_row - face.first_row, first_row = max(face.first_row, slab.first_row)
     y = splat(band.top + first_row - 1)
     for row in range(first_row, min(face.end_row, slab.end_row)):
@@ -151,7 +151,7 @@ cdef inline specialised add_covers(
                 low, opaque = bits(nearness) + bits(nearness) + low_bias, iload(keys + s * plane + x)
                 shows, last = inside & ilt(opaque, low), iload(last_keys + s * LANES)
                 tied, overtakes = ule(opaque - low, margins), ile(last, low + margins)
-                if in_front:
+                if alone:
                     shows, tied = inside, zero
                 if rarely(has_marks or any_lane(inside & (tied | overtakes))):
                     first = keys + s * plane + x - band.keys
@@ -165,21 +165,21 @@ cdef inline specialised add_covers(
                     stack.disordered |= any_lane(shows & overtakes)
                 shown, any_shows = shown | (shows & isplat(1 << s)), any_shows | shows
                 istore(last_keys + s * LANES, ichoose(shows, low, last))
-            if in_front or any_lane(any_shows):
+            if alone or any_lane(any_shows):
                 if samples > 1:
                     stack.uneven |= any_lane(any_shows & ~ieq(shown, isplat((1 << samples) - 1)))
-                if not usual and slab.overlay:
+                if not alone and slab.overlay:
                     stack.disordered |= stack.count > 0 and stack.instance != instance
                     stack.instance = instance
-                first = max(run_left - x, 0) if in_front else first_lane(any_shows)
+                first = max(run_left - x, 0) if alone else first_lane(any_shows)
                 cover.samples, cover.face, cover.stack, cover.fragment = shown, face, number, count - first
                 if fan:
                     spots = spots_at(screen.view.warp, x + first, band.top + row)
                 store(xs + count, spots.x if fan else load(columns + x + first))
                 store(ys + count, spots.y if fan else y)
-                if not usual and slab.packed.samples:
+                if not alone and slab.packed.samples:
                     istore(slab.packed.samples + count, iload(<const int32_t*> &cover.samples + first))
-                count += (min(run_right - x, <int> LANES) if in_front else last_lane(any_shows) + 1) - first
+                count += (min(run_right - x, <int> LANES) if alone else last_lane(any_shows) + 1) - first
                 stack.count += 1
                 cover += 1
             x, number, stack, last_keys = x + LANES, number + 1, stack + 1, last_keys + samples * LANES
@@ -195,15 +195,15 @@ cdef inline void add_warped_covers(
     primitive_outline(screen, band.primitives + face.record, &polygon)
     find_fan(&polygon, &fan)
     if screen.sampling.count == 1:
-        add_covers(screen, band, face, runs, 1, False, False, &fan, slab)
+        add_covers(screen, band, face, runs, 1, False, &fan, slab)
     else:
-        add_covers(screen, band, face, runs, screen.sampling.count, False, False, &fan, slab)
+        add_covers(screen, band, face, runs, screen.sampling.count, False, &fan, slab)
 
 
 cdef inline int find_covers(const Screen* screen, const Band* band, const Faces* faces, Slab* slab) noexcept nogil:
     cdef const Face* face
     cdef const Run* runs
-    cdef bint usual = not (slab.packed.samples or band.marks or slab.overlay)
+    cdef bint alone = screen.shortcuts and not (slab.packed.samples or band.marks or slab.overlay)
     cdef int i
     for i in range(faces.count):
         face = faces.faces + faces.order[i].record
@@ -212,16 +212,14 @@ cdef inline int find_covers(const Screen* screen, const Band* band, const Faces*
         runs = faces.runs + face.first_run
         if screen.view.warp:
             add_warped_covers(screen, band, face, runs, slab)
-        elif usual and face.in_front:
-            add_covers(screen, band, face, runs, 1, True, True, NULL, slab)
-        elif usual:
-            add_covers(screen, band, face, runs, 1, True, False, NULL, slab)
+        elif alone:
+            add_covers(screen, band, face, runs, 1, True, NULL, slab)
         elif screen.sampling.count == 1:
-            add_covers(screen, band, face, runs, 1, False, False, NULL, slab)
+            add_covers(screen, band, face, runs, 1, False, NULL, slab)
         elif screen.sampling.count == 4:
-            add_covers(screen, band, face, runs, 4, False, False, NULL, slab)
+            add_covers(screen, band, face, runs, 4, False, NULL, slab)
         else:
-            add_covers(screen, band, face, runs, 8, False, False, NULL, slab)
+            add_covers(screen, band, face, runs, 8, False, NULL, slab)
         if i % 1024 == 1023 and interrupted(band.worker):
             return STOPPED
     return DONE

@@ -6,17 +6,15 @@ from libc.stdint cimport int32_t, uint16_t
 from libc.string cimport memcpy
 
 from core.memory cimport reserve
-from core.vector cimport (
-    LANES, first_bit, float_bits, greatest, groups_in, ichoose, iload, ilt, imax, imin, isplat, istore, shift_left, vi,
-)
+from core.vector cimport LANES, first_bit, groups_in, ichoose, iload, ilt, imax, imin, isplat, istore, shift_left, vi
 from core.workers cimport DONE, OUT_OF_MEMORY, STOPPED, interrupted
-from scanline.band cimport EMPTY, Band, key_bias
+from scanline.band cimport Band
 from scanline.boxes cimport Box, polygon_box
 from scanline.clipping cimport Polygon, primitive_outline
 from scanline.depth_order cimport Ranked, ranked, sort_by_rank
 from scanline.fill cimport Extremes, Spans, extremes_of, key_margin_of, walk_edges
-from scanline.scratch cimport DEPTH_ORDER, LAYER_FACES, LAYER_RUNS, WINDOWS
-from scanline.screen cimport BACK, BAND_ROWS, MAX_SAMPLES, Screen
+from scanline.scratch cimport DEPTH_ORDER, LAYER_FACES, LAYER_RUNS
+from scanline.screen cimport BAND_ROWS, MAX_SAMPLES, Screen
 from scanline.warped_fill cimport find_warped_spans
 
 
@@ -32,7 +30,6 @@ cdef struct Face:
     int record
     float margin  # see ties.pxd
     int key_margin
-    bint in_front  # of every opaque face in its columns, and by more than the margin
     int first_row, end_row  # within the band
     Py_ssize_t first_run  # each sample has one for each of its rows
 
@@ -75,35 +72,9 @@ cdef inline void add_runs(const Spans* spans, int samples, const Face* face, Run
         istore(out.vectors + g * LANES, imin(iload(out.vectors + g * LANES) + there, isplat(TOO_MANY)))
 
 
-cdef inline const int32_t* find_nearest_opaque(const Band* band) noexcept nogil:
-    """The greatest key in each column of vectors, with one sample a pixel. NULL if there is no memory."""
-    cdef int g, row, end = groups_in(band.right)
-    cdef int32_t* nearest = <int32_t*> reserve(band.scratch.buffers + WINDOWS, end * sizeof(int32_t))
-    cdef vi keys
-    for g in range(band.left // LANES, end if nearest else 0):
-        keys = isplat(EMPTY)
-        for row in range(BAND_ROWS):
-            keys = imax(keys, iload(band.keys + row * band.stride + g * LANES))
-        nearest[g] = greatest(keys)
-    return nearest
-
-
-cdef inline bint is_in_front(const int32_t* nearest_opaque, Box box, Extremes extremes) noexcept nogil:
-    """With room for the rounding of `extremes`."""
-    cdef float farthest = extremes.farthest - 2 * extremes.margin - <float> 1e-4 * extremes.nearest
-    cdef int g, nearest = EMPTY
-    for g in range(box.left // LANES, groups_in(box.right + 1)):
-        nearest = max(nearest, nearest_opaque[g])
-    if nearest == EMPTY:
-        return True
-    return farthest > 0 and nearest < 2 * float_bits(farthest) + key_bias(BACK) - key_margin_of(extremes)
-
-
 cdef inline int list_faces(const Screen* screen, const Band* band, int first_id, int count, Faces* out) noexcept nogil:
     cdef Ranked* order = <Ranked*> reserve(band.scratch.buffers + DEPTH_ORDER, 2 * <size_t> count * sizeof(Ranked))
     cdef Face* faces = <Face*> reserve(band.scratch.buffers + LAYER_FACES, <size_t> count * sizeof(Face))
-    cdef bint may_skip_depth = screen.shortcuts and screen.sampling.count == 1 and not screen.view.warp
-    cdef const int32_t* nearest_opaque = find_nearest_opaque(band) if may_skip_depth else NULL
     cdef Run* runs = NULL
     cdef Spans spans[MAX_SAMPLES]
     cdef Polygon polygon
@@ -127,7 +98,7 @@ cdef inline int list_faces(const Screen* screen, const Band* band, int first_id,
         faces[i].record, faces[i].margin, faces[i].key_margin = first_id + i, extremes.margin, key_margin_of(extremes)
         faces[i].first_row = min(max(box.top, band.top), band.bottom) - band.top
         faces[i].end_row = max(min(box.bottom + 1, band.bottom) - band.top, faces[i].first_row)
-        faces[i].first_run, faces[i].in_front = total, nearest_opaque and is_in_front(nearest_opaque, box, extremes)
+        faces[i].first_run = total
         for s in range(samples):
             if not screen.view.warp:
                 walk_edges(screen, band, &polygon, s, spans + s)

@@ -155,7 +155,7 @@ def test_tiny_faces(assert_same_without_shortcuts, size):
 
 
 @pytest.mark.parametrize("shading", ["gouraud", "phong"])
-def test_layers_before_and_behind_an_opaque_face(assert_same_without_shortcuts, shading):
+def test_layers_alone_and_around_an_opaque_face(assert_same_without_shortcuts, shading):
     knot = raster.load(shapes.MODELS / "knot.obj")
     veil, wall = raster.Material(opacity=0.4), raster.Mesh(*shapes.box((-9, -9, -0.1), (0.3, 9, 0)))
     for scene in [knot.with_material(veil)], [knot.with_material(veil), wall]:
