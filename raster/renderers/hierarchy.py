@@ -60,7 +60,7 @@ def built_bvh(
     """Over the `wanted` faces, or else all, after a `baked` pose that has no shift."""
     return BvhData(
         positions=geometry.vertices if baked is None else baked.of_points(geometry.vertices),
-        faces=geometry.canonical.faces,
+        faces=geometry.canonical().faces,
         face_material=geometry.face_material,
         wanted=None if wanted is None else wanted.view(np.uint8),
         baked=baked is not None,

@@ -10,7 +10,6 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from raster._native import tasks
 from raster._native.geometries import GeometryData
 from raster._native.materials import MaterialData
 from raster._native.scenes import PrototypeData, SceneData
@@ -87,9 +86,7 @@ def _padded(rows: NDArray[np.float32]) -> NDArray[np.float32]:
 
 @kept
 def geometry_data(geometry: Geometry, threads: int) -> GeometryData:
-    _ = geometry.normals
-    tasks.rouse(threads)  # which have dozed off, if those had to be averaged
-    first, faces, normals, uvs, diagonals = geometry.canonical
+    first, faces, normals, uvs, diagonals = geometry.canonical(threads)
     return GeometryData(
         positions=geometry.vertices,
         faces=faces,

@@ -1,4 +1,4 @@
-"""Splitting vertices whose corners disagree, and joining those that coincide or are linked."""
+"""Splitting vertices whose corners disagree, and joining those that coincide."""
 
 from typing import Any
 
@@ -38,25 +38,8 @@ def first_at_same_place(points: NDArray[np.float64]) -> NDArray[np.intp] | None:
     return np.where((bits[first[number]] == bits).all(1), first[number], np.arange(len(bits)))
 
 
-def components(count: int, first: NDArray[np.intp], second: NDArray[np.intp]) -> NDArray[np.intp]:
-    """The least member of each node's connected component, given the ends of the links, in logarithmic rounds."""
-    root = np.arange(count)
-    linked = np.zeros(count, bool)
-    linked[first] = linked[second] = True
-    nodes = np.flatnonzero(linked)
-    while len(first):
-        np.minimum.at(root, np.maximum(first, second), np.minimum(first, second))
-        parent = root.take(nodes)
-        while not np.array_equal(above := root.take(parent), parent):
-            root[nodes] = parent = above
-        first, second = root.take(first), root.take(second)
-        apart = np.flatnonzero(first != second)
-        first, second = first.take(apart), second.take(apart)
-    return root
-
-
 def numbered(root: NDArray[np.intp]) -> NDArray[np.intp]:
-    """What `components` gives, numbered from 0 without gaps."""
+    """What `joins.components` gives, numbered from 0 without gaps."""
     number: NDArray[np.intp] = np.cumsum(root == np.arange(len(root))) - 1
     return number.take(root)
 

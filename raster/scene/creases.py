@@ -5,14 +5,17 @@ by more than a hexagonal nut. So edges start out sharp from `ANGLE` up; `facets`
 those that are only the tightest bends of a free-form surface are taken away.
 """
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import NDArray
 
+from raster._native.faces import bend_cosines
+from raster._native.joins import components
 from raster._util import exact
-from raster.scene.corners import components
 from raster.scene.facets import Facets
 from raster.scene.topology import Edges, Indices, Mask, Topology
-from raster.scene.triangles import CHUNK, Triangles, dot
+from raster.scene.triangles import Triangles
 
 ANGLE = 59.0  # a hexagonal prism's 60° edges stay sharp
 FOLD = 150.0  # from here up a surface has doubled back, and averaging would all but cancel
@@ -21,6 +24,7 @@ SCULPTED = 0.6  # of a sculpture's steep edges, more than this share are in chai
 TOLERANCE = 1e-6  # in the cosine, so that an edge of exactly the crease angle is sharp however it rounds
 
 
+@lru_cache(32)
 def least_cosine(crease_angle: float) -> float:
     """Faces meet at less than the angle if the dot product of their normals is above this."""
     return exact.sin_cos(crease_angle)[1] + TOLERANCE
@@ -28,13 +32,7 @@ def least_cosine(crease_angle: float) -> float:
 
 def cosines(edges: Edges, triangles: Triangles) -> NDArray[np.float32]:
     """Of the angle by which the surface bends at each edge, however its faces are wound."""
-    result = np.empty(len(edges.flipped), np.float32)
-    for start in range(0, len(result), CHUNK):
-        part = slice(start, start + CHUNK)
-        first, second = (triangles.normals.take(faces, 1, mode="wrap") for faces in edges.faces[:, part])
-        dot(first, second, result[part])
-    result[edges.flipped] *= -1
-    return result
+    return bend_cosines(edges.faces, edges.flipped, triangles.normals)
 
 
 def find(topology: Topology, edges: Edges, triangles: Triangles, machined: Mask) -> tuple[Mask, Indices]:

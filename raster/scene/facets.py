@@ -5,11 +5,15 @@ of facets of like size, joined along parallel edges. Where a facet that is in no
 is a flat face, and the other is either a chamfer or the start of a fillet.
 """
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import NDArray
 
+from raster._native.faces import direction_buckets
+from raster._native.joins import components
 from raster._util import exact
-from raster.scene.corners import MIXER, components, sorted_with_order
+from raster.scene.corners import sorted_with_order
 from raster.scene.topology import Edges, Indices, Mask, Topology
 from raster.scene.triangles import Triangles, cross, dot
 
@@ -27,6 +31,7 @@ WIDER = 1.2  # times the width of the smaller facets around it
 PARALLEL = 0.45  # cos² 48°: just wide enough for a diagonal
 
 
+@cache
 def _cosine(degrees: float) -> float:
     return exact.sin_cos(degrees)[1]
 
@@ -34,11 +39,7 @@ def _cosine(degrees: float) -> float:
 def in_machined_piece(topology: Topology, triangles: Triangles) -> Mask:
     """For each slot, whether a fair share of its piece faces one way. If not, it has polygons only by chance."""
     piece = topology.pieces.take(topology.slots[0])
-    cell = piece.astype(np.uint32)
-    for component in triangles.normals:
-        cell += (component * DIRECTIONS + (DIRECTIONS + 0.5)).astype(np.uint32)
-        cell *= np.uint32(MIXER >> 32)
-    bucket = (cell >> np.uint32(32 - len(cell).bit_length())).astype(np.intp)  # a collision only errs on the safe side
+    bucket = direction_buckets(piece, triangles.normals, DIRECTIONS)  # a collision only errs on the safe side
     alike = np.bincount(bucket, triangles.areas).take(bucket)
     machined = np.zeros(len(topology.pieces), bool)
     machined[piece.compress(alike > FAIR_SHARE * np.bincount(piece, triangles.areas).take(piece))] = True

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from raster._native.corner_order import least_corners, starting_at
 from raster._native.extent import Extent
-from raster._util.value import Value, changed, derived
+from raster._util.value import Value, changed, derived, kept
 from raster.scene import normals as averaging
 from raster.scene.topology import Topology
 
@@ -100,16 +100,19 @@ class Geometry(Value):
     @derived
     def normals(self) -> Indexed:
         """A unit normal at every corner: the given one, or else an average over the faces around it."""
+        return self.find_normals(1)
+
+    @kept
+    def find_normals(self, threads: int) -> Indexed:
         # A topology is larger than its mesh, so only one that deforms keeps it.
         topology = vars(self).get("_topology") or Topology(self.faces, self.groups, len(self.vertices))
-        values, index = averaging.corner_normals(self, topology)
+        values, index = averaging.corner_normals(self, topology, threads)
         return Indexed(0 - values if self.mirrored else values, index)
 
-    @derived
-    def canonical(self) -> Canonical:
+    @kept
+    def canonical(self, threads: int = 1) -> Canonical:
         """So that no colour depends on the corner at which a face happens to start."""
-        first = least_corners(self.vertices, self.faces)
-        faces = starting_at(self.faces, first)
+        first, faces = least_corners(self.vertices, self.faces, threads)
 
         def turned(given: Indexed) -> Indexed:
             return Indexed(given.values, faces if given.index is self.faces else starting_at(given.index, first))
@@ -117,7 +120,7 @@ class Geometry(Value):
         diagonals = self.diagonals
         if diagonals is not None:
             diagonals = np.asarray((diagonals | diagonals << 3) >> first & 7, np.uint8)
-        return Canonical(first, faces, turned(self.normals), self.uvs and turned(self.uvs), diagonals)
+        return Canonical(first, faces, turned(self.find_normals(threads)), self.uvs and turned(self.uvs), diagonals)
 
     @derived
     def extent(self) -> Extent:

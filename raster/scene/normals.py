@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from raster._native.faces import least_agreement
+from raster._native.joins import components
 from raster.scene import creases, facets
-from raster.scene.corners import components, numbered
+from raster.scene.corners import numbered
 from raster.scene.topology import Edges, Indices, Mask, Topology
-from raster.scene.triangles import CHUNK, Triangles, dot, measure
+from raster.scene.triangles import Triangles, dot, measure
 
 if TYPE_CHECKING:
     from raster.scene.geometry import Geometry
@@ -32,22 +34,22 @@ class Split(NamedTuple):
     weights: Floats  # (3,F), for the means of the fans
 
 
-def corner_normals(geometry: "Geometry", topology: Topology) -> tuple[Floats, NDArray[np.int32]]:
+def corner_normals(geometry: "Geometry", topology: Topology, threads: int) -> tuple[Floats, NDArray[np.int32]]:
     """(N,3) unit normals, and the (F,3) index of each corner's."""
     if geometry.given_normals is None:
-        return _averaged(geometry, topology)
+        return _averaged(geometry, topology, threads)
     values, index = geometry.given_normals
     present = np.append((values[:, 0] != 0) | (values[:, 1] != 0) | (values[:, 2] != 0), False)
     if (present[:-1].all() and index.min(initial=0) >= 0) or (given := present[index]).all():
         return values, index
-    averaged, averaged_index = _averaged(geometry, topology)
+    averaged, averaged_index = _averaged(geometry, topology, threads)
     return np.concatenate([values, averaged]), np.where(given, index, averaged_index + np.int32(len(values)))
 
 
-def _averaged(geometry: "Geometry", topology: Topology) -> tuple[Floats, NDArray[np.int32]]:
+def _averaged(geometry: "Geometry", topology: Topology, threads: int) -> tuple[Floats, NDArray[np.int32]]:
     if geometry.joins_seams:
         topology = topology.welded(geometry.vertices)
-    triangles = measure(geometry.vertices, topology.corners, geometry.weighting)
+    triangles = measure(geometry.vertices, topology.corners, geometry.weighting, threads)
     normals, cancelled = _mean(topology.slots, topology.valence, triangles.normals, triangles.weights)
     if geometry.crease_angle is None:
         split = _split_by_shape(topology, triangles, normals)
@@ -92,7 +94,7 @@ def _mean(slots: Indices, valence: Indices, normals: Floats, weights: Floats) ->
 def _split_by_angle(topology: Topology, triangles: Triangles, means: Floats, angle: float) -> Split | None:
     slots = np.zeros(means.shape[1], bool)
     if angle < 180 or topology.may_have_twins:  # one of two twins opposes any mean
-        slots = _astray(topology, _agreement(topology, triangles, means), angle / 2)
+        slots = _astray(_agreement(topology, triangles, means), angle / 2)
     if not slots.any():
         return None
     edges = topology.edges_at(slots)
@@ -105,7 +107,7 @@ def _split_by_angle(topology: Topology, triangles: Triangles, means: Floats, ang
 def _split_by_shape(topology: Topology, triangles: Triangles, means: Floats) -> Split | None:
     """Edges are looked at only where faces disagree or some may be flat, which on a scan is hardly anywhere."""
     agreement = _agreement(topology, triangles, means)
-    rough = _astray(topology, agreement, creases.ANGLE / 2)
+    rough = _astray(agreement, creases.ANGLE / 2)
     ungrouped = topology.slot_groups < 0
     machined = np.zeros_like(rough)
     if ungrouped.any() and agreement.min(initial=2) <= creases.least_cosine(facets.SLIGHT / 2):
@@ -126,21 +128,13 @@ def _split_by_shape(topology: Topology, triangles: Triangles, means: Floats) -> 
 
 
 def _agreement(topology: Topology, triangles: Triangles, means: Floats) -> Floats:
-    """(3,F): the cosine between each corner's face and its slot's mean; 2 if the face has no area."""
-    agreement = np.empty_like(triangles.weights)
-    for start in range(0, agreement.shape[1], CHUNK):
-        part = slice(start, start + CHUNK)
-        dot(means.take(topology.slots[:, part], 1, mode="wrap"), triangles.normals[:, None, part], agreement[:, part])
-    if not triangles.has_area.all():
-        agreement[:, ~triangles.has_area] = 2
-    return agreement
+    """For each slot, the least cosine between its mean and one of its faces."""
+    return least_agreement(topology.slots, means, triangles.normals, triangles.has_area)
 
 
-def _astray(topology: Topology, agreement: Floats, angle: float) -> Mask:
+def _astray(agreement: Floats, angle: float) -> Mask:
     """The slots that have a face `angle` or more from their mean."""
-    slots = np.zeros(len(topology.valence), bool)
-    slots[topology.slots.take(np.flatnonzero(agreement <= np.float32(creases.least_cosine(angle))))] = True
-    return slots
+    return agreement <= np.float32(creases.least_cosine(angle))
 
 
 def _twinned(topology: Topology, edges: Edges, triangles: Triangles) -> Mask:

@@ -9,15 +9,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from raster._native.joins import Pairing, components, standard_order
 from raster._util.value import derived
-from raster.scene.corners import MIXER, components, distinct_pairs, first_at_same_place, numbered, sorted_with_order
+from raster.scene.corners import MIXER, distinct_pairs, first_at_same_place, numbered
 
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
-Slots = NDArray[np.int32] | Indices
 
 FEW_SLOTS = 1 / 16  # up to this share, pairing the edges there on each frame is quicker than going through them all
-FACES_ON_AN_EDGE = 8  # two faces, their twins and a duplicate of each; a face is not joined to any further off
 
 
 class Edges(NamedTuple):
@@ -102,8 +101,7 @@ class Topology:
     @derived
     def pieces(self) -> Indices:
         """For each slot, the number of the connected piece that it is in."""
-        a, b, c = self.slots
-        return numbered(components(len(self.valence), np.append(a, a), np.append(b, c)))
+        return numbered(components(len(self.slot_groups), *self.slots))
 
     @derived
     def may_have_twins(self) -> bool:
@@ -116,53 +114,16 @@ class Topology:
         """The edges that end at these slots; or if they are many, all edges, which are kept for the next frame."""
         if np.count_nonzero(slots) > FEW_SLOTS * len(slots):
             return self._all_edges
-        at = slots.take(self.slots)
-        chosen = np.flatnonzero(at | at[[1, 2, 0]])
-        after = self.after(chosen)
-        start, end, opposite = self.slots.take([chosen, after, self.after(after)])
-        return self._paired(start, end, opposite, chosen)
+        return Edges(**Pairing(self.slots, len(slots), slots).edges())
 
     @derived
     def _all_edges(self) -> Edges:
-        slots = self.slots.astype(np.int32)
-        return self._paired(slots.ravel(), slots[[1, 2, 0]].ravel(), slots[[2, 0, 1]].ravel(), None)
-
-    def _paired(self, start: Slots, end: Slots, opposite: Slots, numbers: Indices | None) -> Edges:
-        """From the slots of some half-edges' faces, and their numbers unless they are all there are."""
-        bits = len(self.valence).bit_length()
-        keys, order = sorted_with_order(np.minimum(start, end).astype(np.int64) << bits | np.maximum(start, end))
-        places, crowded = _equal_pairs(keys)
-        halves, keys = order.take(places), keys.take(places[0])
-        ends = np.empty_like(halves)
-        np.right_shift(keys, bits, out=ends[0])
-        np.bitwise_and(keys, (1 << bits) - 1, out=ends[1])
-        flipped, alike = np.equal(*(start < end).take(halves)), np.equal(*opposite.take(halves))
-        twins = halves[0].compress(alike & ~flipped)
-        kept = ~(alike | (flipped & crowded))  # among more than two faces, only winding says which continues which
-        if not kept.all():
-            halves, ends, flipped = halves.compress(kept, 1), ends.compress(kept, 1), flipped[kept]
-        paired = np.zeros(len(start), bool)
-        paired[halves] = True
-        unpaired = np.flatnonzero(~paired)
-        if numbers is not None:
-            halves, unpaired, twins = numbers.take(halves), numbers.take(unpaired), numbers.take(twins)
-        return Edges(halves, self.face_of(halves), ends, flipped, unpaired, self.face_of(twins))
+        return Edges(**Pairing(self.slots, len(self.slot_groups), None).edges())
 
     @derived
     def _standard(self) -> tuple[Indices, Indices, NDArray[np.uint8]]:
         """The (3,F) corners, the given number of each face, and by that number, which of its corners comes first."""
-        a, b, c = given = np.ascontiguousarray(self.faces.T)
-        least = np.minimum(np.minimum(a, b), c)
-        # Of two corners at the least vertex, the first is the one that the other follows.
-        from_b, from_c = (b == least) & (a != least), (c == least) & (b != least)
-        second = b + from_b * (c - b) + from_c * (a - b)
-        third = np.bitwise_xor.reduce(given) ^ least ^ second
-        keys, order = sorted_with_order(least.astype(np.int64) * self.vertex_count + second)
-        same = np.append(keys[1:] == keys[:-1], False)
-        tied = np.flatnonzero(same | np.roll(same, 1))
-        order[tied] = order[tied[np.lexsort((third[order[tied]], keys[tied]))]]
-        corners = np.array([row.take(order) for row in (least, second, third)], np.intp)
-        return corners, order, from_b + from_c * np.uint8(2)
+        return standard_order(self.faces, self.vertex_count)
 
     @derived
     def _slots(self) -> tuple[Indices, NDArray[np.int32]]:
@@ -171,18 +132,3 @@ class Topology:
         groups = np.broadcast_to(self._groups[self._standard[1]], self.corners.shape)
         slots, _, slot_groups = distinct_pairs(self.corners, groups, self.vertex_count)
         return slots, slot_groups
-
-
-def _equal_pairs(keys: NDArray[np.int64]) -> tuple[Indices, Mask]:
-    """The (2,N) places of the pairs of equal keys in a sorted array, and whether a third key equals each pair."""
-    same = np.append(keys[1:] == keys[:-1], False)
-    place = np.flatnonzero(same)
-    crowded = (np.roll(same, 1) | np.roll(same, -1)).take(place)
-    pairs, place = [place + np.array([[0], [1]])], place[crowded]
-    if not len(place):
-        return pairs[0], crowded
-    for step in range(2, FACES_ON_AN_EDGE):
-        place = place[same[place + step - 1]]
-        pairs.append(place + np.array([[0], [step]]))
-    places = np.concatenate(pairs, 1)
-    return places, np.pad(crowded, (0, places.shape[1] - len(crowded)), constant_values=True)

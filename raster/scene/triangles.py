@@ -1,7 +1,6 @@
 """The normal of each triangle, and the weight of each corner.
 
-Vectors are stored component by component, as (3, N). The arithmetic is done in place, a chunk at a time, since a
-deforming mesh pays for it on every frame.
+Vectors are stored component by component, as (3, N).
 """
 
 from typing import Any, NamedTuple
@@ -9,10 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from raster._native.angles import interior_angles
+from raster._native.faces import LEAST_AREA, measure_faces
 from raster._util import exact
-
-CHUNK = 6_000  # faces whose float64 temporaries stay in cache
 
 
 class Triangles(NamedTuple):
@@ -22,34 +19,21 @@ class Triangles(NamedTuple):
     has_area: NDArray[np.bool_]  # (F,)
 
 
-def measure(vertices: NDArray[np.float64], corners: NDArray[np.intp], weighting: str) -> Triangles:
+def measure(vertices: NDArray[np.float64], corners: NDArray[np.intp], weighting: str, threads: int = 1) -> Triangles:
     """Of the triangles with (3,F) `corners` among (V,3) `vertices`."""
-    points = np.ascontiguousarray(vertices.T)
     normals, weights = np.empty(corners.shape, np.float32), np.empty(corners.shape, np.float32)
-    areas, has_area = np.empty(corners.shape[1]), np.empty(corners.shape[1], bool)
-    for start in range(0, corners.shape[1], CHUNK):
-        part = slice(start, start + CHUNK)
-        a, b, c = (points.take(corner, 1, mode="wrap") for corner in corners[:, part])  # the quickest mode
-        ab = b - a
-        bc, ca = np.subtract(c, b, out=b), np.subtract(a, c, out=a)
-        product = cross(ab, bc)
-        area = np.sqrt(dot(product, product), out=areas[part])
-        solid = np.greater(area, 1e-150, out=has_area[part])  # below that, its square has lost its digits
-        product /= area if solid.all() else np.where(solid, area, np.inf)
-        normals[:, part] = product
-        if weighting == "angle":
-            for angles, arriving, leaving in zip(weights[:, part], (ca, ab, bc), (ab, bc, ca), strict=True):
-                interior_angles(arriving, leaving, area, angles)
+    areas = np.empty(corners.shape[1])
+    measure_faces(vertices, corners, normals, areas, weights if weighting == "angle" else None, threads)
     if weighting == "area":
         weights[:] = areas / exact.power_of_two_above(areas.max(initial=0))
     elif weighting == "uniform":
         weights[:] = 1
-    return Triangles(normals, weights, areas, has_area)
+    return Triangles(normals, weights, areas, areas > LEAST_AREA)
 
 
-def dot(a: NDArray[Any], b: NDArray[Any], out: NDArray[Any] | None = None) -> NDArray[Any]:
+def dot(a: NDArray[Any], b: NDArray[Any]) -> NDArray[Any]:
     terms = a * b
-    total: NDArray[Any] = np.add(terms[0], terms[1], out=out)
+    total: NDArray[Any] = terms[0] + terms[1]
     total += terms[2]
     return total
 

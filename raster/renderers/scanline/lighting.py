@@ -115,7 +115,7 @@ def _face_points(prototype: Prototype) -> rasterizer.PointSetData:
 def _corner_points(prototype: Prototype) -> rasterizer.PointSetData:
     """A point for each distinct vertex, normal and material among the corners."""
     geometry, materials = prototype.geometry, None
-    corners, normal_index = geometry.canonical.faces, geometry.canonical.normals.index
+    corners, normal_index = geometry.canonical().faces, geometry.canonical().normals.index
     vertices = normals = np.arange(len(geometry.vertices), dtype=np.int32)
     if normal_index is not corners:
         corners, vertices, normals = distinct_pairs(corners, normal_index, len(vertices))

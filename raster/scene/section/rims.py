@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from raster._util import exact
 from raster._util.value import kept
-from raster.scene.corners import components, first_at_same_place
+from raster._native.joins import components
+from raster.scene.corners import first_at_same_place
 from raster.scene.geometry import Geometry
 
 Indices = NDArray[np.intp]
