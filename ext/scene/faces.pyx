@@ -6,7 +6,7 @@ Arrays are laid out as in raster/scene/topology.py, whose indices are in range.
 import numpy as np
 
 from libc.math cimport INFINITY, M_PI, fabs, sqrt
-from libc.stdint cimport int32_t, uint8_t, uint32_t
+from libc.stdint cimport int32_t, uint8_t
 from libc.string cimport memcpy
 
 from core.memory cimport require
@@ -179,21 +179,4 @@ def bend_cosines(
         for edge in range(flipped.shape[0]):
             cosine = cosine_of(normals, faces[0, edge], normals, faces[1, edge])
             cosines[edge] = -cosine if flipped[edge] else cosine
-    return result
-
-
-def direction_buckets(const Py_ssize_t[::1] pieces not None, const float[:, ::1] normals not None, float cells):
-    """For each face, a number below 2F. Those of one piece share it if their normals round alike, to 1 / `cells`."""
-    require(normals.shape[0] == 3 and normals.shape[1] == pieces.shape[0], "normals")
-    result = np.empty(pieces.shape[0], np.intp)
-    cdef Py_ssize_t[::1] buckets = result
-    cdef Py_ssize_t face
-    cdef uint32_t key
-    cdef int k, shift = 32 - len(result).bit_length()
-    with nogil:
-        for face in range(pieces.shape[0]):
-            key = pieces[face]
-            for k in range(3):
-                key = (key + <uint32_t> (normals[k, face] * cells + (cells + <float> 0.5))) * 0x9E3779B9U  # 2³² / φ
-            buckets[face] = key >> shift
     return result

@@ -5,7 +5,7 @@ import numpy as np
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport qsort
 
-from core.memory cimport Buffer, claim, claim_zeroed, release, require
+from core.memory cimport claim, claim_zeroed, release, require
 
 cimport cython
 
@@ -13,19 +13,6 @@ cimport cython
 cdef enum:
     SHORT_RUN = 32  # up to this, sorting by insertion is quicker
     FACES_ON_AN_EDGE = 8  # two faces, their twins and a duplicate of each; a face is not joined to any further off
-
-
-cdef inline uint64_t item_of(uint64_t key, uint64_t number) noexcept nogil:
-    """Items sort by their keys, and then by their numbers."""
-    return key << 32 | number
-
-
-cdef inline Py_ssize_t key_of(uint64_t item) noexcept nogil:
-    return item >> 32
-
-
-cdef inline Py_ssize_t number_of(uint64_t item) noexcept nogil:
-    return <uint32_t> item
 
 
 cdef int compare_items(const void* first, const void* second) noexcept nogil:
@@ -51,11 +38,6 @@ cdef inline void sort_items(uint64_t* items, Py_ssize_t count) noexcept nogil:
 cdef class Buckets:
     """A counting sort: count each bucket's items in `cursors`, `lay_out`, `add` them in any order, and `sort`."""
 
-    cdef Buffer cursor_memory, item_memory
-    cdef uint32_t* cursors  # in the end, where each bucket ends
-    cdef uint64_t* items
-    cdef Py_ssize_t count
-
     def __cinit__(self, Py_ssize_t count):
         self.count, self.cursors = count, <uint32_t*> claim_zeroed(&self.cursor_memory, count * sizeof(uint32_t))
 
@@ -71,11 +53,11 @@ cdef class Buckets:
         self.items = <uint64_t*> claim(&self.item_memory, total * sizeof(uint64_t))
         return total
 
-    cdef inline void add(self, Py_ssize_t bucket, uint64_t item) noexcept nogil:
+    cdef void add(self, Py_ssize_t bucket, uint64_t item) noexcept nogil:
         self.items[self.cursors[bucket]] = item
         self.cursors[bucket] += 1
 
-    cdef inline Py_ssize_t start(self, Py_ssize_t bucket) noexcept nogil:
+    cdef Py_ssize_t start(self, Py_ssize_t bucket) noexcept nogil:
         return self.cursors[bucket - 1] if bucket else 0
 
     cdef void sort(self) noexcept nogil:

@@ -42,17 +42,3 @@ def numbered(root: NDArray[np.intp]) -> NDArray[np.intp]:
     """What `joins.components` gives, numbered from 0 without gaps."""
     number: NDArray[np.intp] = np.cumsum(root == np.arange(len(root))) - 1
     return number.take(root)
-
-
-def sorted_with_order(keys: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.intp]]:
-    """Non-negative keys in ascending order, and where each came from. Equal ones keep their order."""
-    bits = len(keys).bit_length()
-    if int(keys.max(initial=0)).bit_length() + bits > 63:
-        order = np.argsort(keys, kind="stable")
-        return keys[order], order
-    packed = keys << bits  # sorting values is several times as fast as sorting indices
-    packed |= np.arange(len(keys))
-    packed.sort()
-    order = packed & (1 << bits) - 1
-    packed >>= bits
-    return packed, order

@@ -10,10 +10,9 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from raster._native.faces import direction_buckets
 from raster._native.joins import components
+from raster._native.planes import Survey, facing_one_way
 from raster._util import exact
-from raster.scene.corners import sorted_with_order
 from raster.scene.topology import Edges, Indices, Mask, Topology
 from raster.scene.triangles import Triangles, cross, dot
 
@@ -38,12 +37,7 @@ def _cosine(degrees: float) -> float:
 
 def in_machined_piece(topology: Topology, triangles: Triangles) -> Mask:
     """For each slot, whether a fair share of its piece faces one way. If not, it has polygons only by chance."""
-    piece = topology.pieces.take(topology.slots[0])
-    bucket = direction_buckets(piece, triangles.normals, DIRECTIONS)  # a collision only errs on the safe side
-    alike = np.bincount(bucket, triangles.areas).take(bucket)
-    machined = np.zeros(len(topology.pieces), bool)
-    machined[piece.compress(alike > FAIR_SHARE * np.bincount(piece, triangles.areas).take(piece))] = True
-    return machined.take(topology.pieces)
+    return facing_one_way(topology.pieces, topology.slots[0], triangles.normals, triangles.areas, DIRECTIONS, FAIR_SHARE)
 
 
 class Facets:
@@ -62,43 +56,22 @@ class Facets:
         examined: Mask,
     ) -> None:
         self.topology, self.edges, self.triangles, self.cosine, self.gentle = topology, edges, triangles, cosine, gentle
-        count = len(topology.faces)
         inner = examined & gentle & (cosine > _cosine(COPLANAR))
-        self.facet = components(count, *edges.faces.compress(inner, 1))  # of each face
-        self.area = np.bincount(self.facet, triangles.areas, count)
-
-        merged = np.flatnonzero(self.facet != np.arange(count))
-        root = self.facet.take(merged)
-        tilt = np.abs(dot(triangles.normals.take(merged, 1), triangles.normals.take(root, 1)))
-        self.polygon = np.zeros(count, bool)
-        self.polygon[root] = True
-        self.polygon[root[tilt < _cosine(WARPED)]] = False
-
-        # A scan has many polygons by chance, which are set aside before the dearer work of counting sides.
-        outer = np.flatnonzero(examined & ~inner)
-        pairs = self.facet.take(edges.faces.take(outer, 1))
-        self.free_form = np.zeros(count, bool)
-        self._mark_free_form(pairs, gentle.take(outer))
-        kept = np.flatnonzero((self.polygon & ~self.free_form).take(pairs).any(0))
-
-        # Two facets meet along one side, however many edges it is cut into.
-        first, second = pairs.take(kept, 1)
-        keys, order = sorted_with_order(np.minimum(first, second) * count + np.maximum(first, second))
-        new, kept = np.diff(keys, prepend=-1) != 0, kept.take(order)
-        self.rim, self.side_of_rim = outer.take(kept), np.cumsum(new) - 1  # the edges around polygons
-        self.sides, self.pairs = self.rim.compress(new), pairs.take(kept.compress(new), 1)  # an edge of each side
-        open_sides = self.facet.take(topology.face_of(edges.open))
-        self.polygon &= self.free_form | (np.bincount(np.append(self.pairs, open_sides), minlength=count) >= 4)
-        self._mark_free_form(self.pairs, gentle.take(self.sides))
-
-    def _mark_free_form(self, pairs: Indices, gentle: Mask) -> None:
-        """Triangles that bend gently into each other are free-form, and so is a polygon of their size among them."""
-        polygon = self.polygon.take(pairs)
-        self.free_form[pairs.compress(gentle & ~polygon[0] & ~polygon[1], 1)] = True
-        mixed = pairs.compress(gentle & (polygon[0] != polygon[1]), 1)
-        polygons, triangles = np.where(self.polygon.take(mixed[0]), mixed, mixed[::-1])
-        alike = self.area.take(polygons) <= LARGER_THAN_TRIANGLE * self.area.take(triangles)
-        self.free_form[polygons.compress(alike & self.free_form.take(triangles))] = True
+        self.facet = components(len(topology.faces), *edges.faces.compress(inner, 1))  # of each face
+        found = Survey(
+            self.facet,
+            triangles.normals,
+            triangles.areas,
+            faces=edges.faces,
+            gentle=gentle,
+            outer=np.flatnonzero(examined & ~inner),
+            open_faces=topology.face_of(edges.open),
+            warped=_cosine(WARPED),
+            larger=LARGER_THAN_TRIANGLE,
+        )
+        self.area, self.polygon, self.free_form = found.area, found.polygon, found.free_form
+        self.rim, self.side_of_rim = found.rim, found.side_of_rim  # the edges around polygons
+        self.sides = found.sides  # an edge of each
 
     def beside_polygon(self, edges: Indices) -> Mask:
         """Whether each edge bounds a polygon that is not free-form."""
@@ -110,7 +83,8 @@ class Facets:
     def keep_flat(self) -> tuple[Indices, Indices]:
         """The gentle edges that are creases after all, and the corners that must give way to a flat face."""
         chosen = np.flatnonzero(self.gentle.take(self.sides) & self.beside_polygon(self.sides))
-        sides, pairs = self.sides.take(chosen), self.pairs.take(chosen, 1)
+        sides = self.sides.take(chosen)
+        pairs = self.facet.take(self.edges.faces.take(sides, 1))
         cosine, free_form, larger = self.cosine.take(sides), self.free_form.take(pairs), self._larger(pairs)
         smaller, even = larger[::-1], ~larger.any(0)
         polygons = (self.polygon.take(pairs) & ~free_form).all(0)
