@@ -3,14 +3,14 @@
 # In: runs of faces, and their screen vertices. Out: a Chunk, and marks on the points that Python must light.
 
 from libc.stdint cimport int32_t, uint8_t, uint32_t
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from core.memory cimport reserve
 from core.vector cimport (
     LANES, groups_in, ichoose, ieq, iload, ilt, isplat, istore, lane_numbers, prefetch, shift_left, vi,
 )
 from core.workers cimport DONE, OUT_OF_MEMORY
-from scanline.bins cimport BINS_PER_BAND, TRANSLUCENT_BIN, Chunk
+from scanline.bins cimport BINS_PER_BAND, TRANSLUCENT_BIN, Chunk, Survivor
 from scanline.boxes cimport (
     LOOK_AHEAD, Box, CornerRows, Triangles, load_triangles, misses_every_center, misses_every_sample, polygon_box,
 )
@@ -32,6 +32,7 @@ cdef enum:
     JUDGED = 256  # faces at a time
     UNSEEN = -1  # all ones, like a mask
     LARGE = -2
+    TALL = 8  # bands, on average
 
 
 cdef struct Binner:
@@ -48,11 +49,6 @@ cdef struct Verdicts:
     int32_t tags[JUDGED]
     int32_t reaches[JUDGED]
     int32_t bins[JUDGED]  # the first in the low half and the last in the high half; or UNSEEN, or LARGE
-
-
-cdef struct Survivor:
-    Primitive primitive
-    uint32_t bins
 
 
 cdef inline int culled_side(Cull cull, const Prototype* prototype) noexcept nogil:
@@ -181,7 +177,7 @@ cdef inline void mark_survivors(
 
 
 cdef inline int sort_into_bins(
-    const Survivor* survivors, int count, int band_count, Chunk* chunk, Scratch* scratch
+    const Survivor* survivors, int count, int band_count, bint shortcuts, Chunk* chunk, Scratch* scratch
 ) noexcept nogil:
     """A counting sort. `counts` holds differences first, so that counting a tall triangle costs no more."""
     cdef size_t total = 0, size = (band_count + 1) * BINS_PER_BAND * sizeof(uint32_t)
@@ -201,7 +197,10 @@ cdef inline int sort_into_bins(
     for b in range(first, end):
         counts[b + BINS_PER_BAND] += counts[b]
         total += counts[b]
-    if total >> 32 or not reserve(&chunk.memory, (end - first + 1) * sizeof(uint32_t) + total * sizeof(Primitive)):
+    # Each band looks through all of a chunk's tall faces, so a good share of them must be in it.
+    cdef bint tall = shortcuts and total > <size_t> count * max(<int> TALL, (end - first) // BINS_PER_BAND // 4)
+    size = count * sizeof(Survivor) if tall else total * sizeof(Primitive)
+    if total >> 32 or not reserve(&chunk.memory, (end - first + 1) * sizeof(uint32_t) + size):
         return OUT_OF_MEMORY
     chunk.starts = <uint32_t*> chunk.memory.data
     chunk.primitives = <Primitive*> (chunk.starts + (end - first + 1))
@@ -209,6 +208,9 @@ cdef inline int sort_into_bins(
     for b in range(first, end):
         chunk.starts[b - first + 1] = chunk.starts[b - first] + counts[b]
         counts[b] = chunk.starts[b - first]
+    chunk.tall = <Survivor*> memcpy(chunk.primitives, survivors, size) if tall else NULL
+    if tall:
+        return DONE
     cdef Primitive* primitives = chunk.primitives
     cdef uint32_t first_place, last_place
     cdef Primitive one
@@ -255,4 +257,4 @@ cdef inline int bin_chunk(const Binner* binner, const Run* runs, Chunk* chunk, S
         if binner.lit:
             mark_survivors(binner.lit, instance, run.instance, survivors + count, found)
         count += found
-    return sort_into_bins(survivors, count, binner.band_count, chunk, scratch)
+    return sort_into_bins(survivors, count, binner.band_count, screen.shortcuts, chunk, scratch)

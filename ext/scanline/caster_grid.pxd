@@ -6,10 +6,11 @@
 
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t
+from libc.string cimport memcpy
 
 from core.vector cimport (
-    LANES, V3, all_lanes, choose, ieq, iload, isplat, keep, le, least, lt, prefetch, specialised, splat, vf, vi, vmax,
-    vmin,
+    LANES, V3, all_lanes, choose, f4, ieq, iload, isplat, keep, lane4, le, least, load4, lt, prefetch, specialised,
+    splat, vf, vi, vmax, vmin,
 )
 from scanline.casters cimport Caster, Face
 from scanline.cells cimport Cell, Cells, enter_inner_grids
@@ -51,8 +52,9 @@ cdef struct Trial:
 
 cdef inline vf plane_value(const float* plane, const V3* p, bint upright) noexcept nogil:
     """An `upright` plane holds the z axis's direction."""
-    cdef vf across = splat(plane[0]) * p.x + splat(plane[1]) * p.y
-    return across + (splat(plane[3]) if upright else splat(plane[2]) * p.z + splat(plane[3]))
+    cdef f4 terms = load4(plane)
+    cdef vf across = splat(lane4(terms, 0)) * p.x + splat(lane4(terms, 1)) * p.y, offset = splat(lane4(terms, 3))
+    return across + (offset if upright else splat(lane4(terms, 2)) * p.z + offset)
 
 
 cdef inline vi within_edges(const Caster* caster, const V3* p, bint distant) noexcept nogil:
@@ -89,14 +91,19 @@ cdef inline specialised run_trials_as(
     cdef int i
     for i in range(count):
         trial = trials[i]
-        prefetch(casters + (trials[min(i + AHEAD, count - 1)].entry.code >> 1))
+        prefetch(casters + (trials[i + AHEAD].entry.code >> 1))
         caster, packet = casters + (trial.entry.code >> 1), trial.visit.packet
         crossing = le(trial.visit.z, splat(trial.entry.top)) & within_edges(caster, &packet.origin, distant)
         behind = packet.behind + (trial.entry.code & 1)
         behind[0] = vmax(keep(crossing, plane_value(caster.planes[3], &packet.origin, False)), behind[0])
 
 
-cdef inline void run_trials(const Caster* casters, const Trial* trials, int count, bint distant) noexcept nogil:
+cdef inline void run_trials(const Caster* casters, Trial* trials, int count, bint distant) noexcept nogil:
+    """`trials` has room for AHEAD more."""
+    cdef int i
+    for i in range(AHEAD):
+        trials[count + i].entry.code = 0
+        prefetch(casters + (trials[i].entry.code >> 1))
     if distant:
         run_trials_as(casters, trials, count, True)
     else:
@@ -106,18 +113,20 @@ cdef inline void run_trials(const Caster* casters, const Trial* trials, int coun
 cdef inline void cast_packets(const CasterGrid* grid, bint distant, Packet* packets, int count) noexcept nogil:
     """Set `behind` in up to PACKETS of them."""
     cdef Visit visits[PACKETS * LANES + 1]
-    cdef Trial trials[TRIALS + STRETCH]
+    cdef Trial trials[TRIALS + STRETCH + AHEAD]
     cdef const Visit* visit
     cdef const Entry* entries
     cdef float lowest
+    cdef bint high_enough
     cdef int v, i, left, waiting = 0
     for v in range(list_visits(&grid.cells, packets, count, visits)):
         visit = visits + v
         entries, left, lowest = grid.cells.entries + visit.cell.first, visit.cell.count, least(visit.z)
         while True:
             for i in range(min(left, <int> STRETCH)):
-                trials[waiting].visit, trials[waiting].entry = visit, entries[i]
-                waiting += entries[i].top >= lowest
+                high_enough, trials[waiting].visit = entries[i].top >= lowest, visit
+                memcpy(&trials[waiting].entry, entries + i, sizeof(Entry))  # in one piece
+                waiting += high_enough
             entries, left = entries + STRETCH, left - STRETCH
             if left > 0 or waiting >= TRIALS:
                 run_trials(grid.casters, trials, waiting, distant)

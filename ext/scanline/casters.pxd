@@ -6,9 +6,10 @@ from libc.math cimport copysign, fabs, sqrt
 from libc.stdint cimport int32_t
 
 from core.points cimport Bounds, Point, corner_along, greater, padd, pcross, pdot, point, point_at, pscale, psub
-from core.vector cimport specialised
+from core.vector cimport prefetch, specialised
 from scanline.light_space cimport SIDE_PITCH, LightSpace, light_point, side_of, through_side, to_lamp
 from scanline.outlines cimport Entry, Outline
+from scene.geometry cimport Geometry
 from scene.instance cimport Instance, has_uvs, material_of
 from scene.material cimport OPACITY_MAP, Material, is_mostly_clear
 from scene.pose cimport Affine, composed, moved, pulled_back
@@ -16,6 +17,7 @@ from scene.pose cimport Affine, composed, moved, pulled_back
 
 cdef enum:
     MAX_CORNERS = 8  # a triangle cut by four planes has seven
+    AHEAD = 12  # faces, whose vertices are asked for early
 
 cdef enum:  # in place of an Entry's code
     NO_SHADOW = -1
@@ -37,6 +39,13 @@ cdef struct Stage:  # what `set_up_caster` needs of an instance, worked out once
     Affine to_light_space
     bint mirrored  # in light space, the clockwise side is the front
     const Bounds* receivers  # holds them all, counted from light space's origin along the world's axes; or NULL
+
+
+cdef struct Aspect:  # of a face to the lamp, in light space
+    Point corners[3]
+    Point behind  # its unit normal, away from the lamp
+    double area  # doubled
+    double facing  # positive if the lamp sees the corners run counter-clockwise
 
 
 cdef inline bint is_cut_out(const Instance* instance, int face) noexcept nogil:
@@ -62,6 +71,28 @@ cdef inline void find_light_corners(const Stage* stage, Py_ssize_t face, Point* 
     cdef int k
     for k in range(3):
         corners[k] = moved(&stage.to_light_space, point_at(stage.instance.geometry.positions, index[k]))
+
+
+cdef inline specialised find_aspects(
+    const LightSpace* space, const Stage* stage, int first, int count, Aspect* aspects
+) noexcept nogil:
+    """Of a run of faces. The loops are short, so that one face's waits overlap the next one's."""
+    cdef const Geometry* geometry = stage.instance.geometry
+    cdef Aspect* face
+    cdef Point normal
+    cdef Py_ssize_t later
+    cdef int i, k
+    for i in range(count):
+        later = min(first + i + AHEAD, geometry.face_count - 1)
+        for k in range(3):
+            prefetch(geometry.positions + 3 * <Py_ssize_t> geometry.faces[3 * later + k])
+        find_light_corners(stage, first + i, aspects[i].corners)
+    for i in range(count):
+        face = aspects + i
+        normal = pcross(psub(face.corners[1], face.corners[0]), psub(face.corners[2], face.corners[0]))
+        face.area = sqrt(pdot(normal, normal))
+        face.facing = normal.z if space.distant else pdot(normal, to_lamp(space, face.corners[0]))
+        face.behind = pscale(normal, -copysign(1, face.facing) / face.area)
 
 
 cdef inline bint has_nothing_behind(const LightSpace* space, const Stage* stage, Point behind, Point on) noexcept nogil:
@@ -90,7 +121,8 @@ cdef inline Point place_on_side(Point p, int side) noexcept nogil:
 
 
 cdef inline specialised set_up_caster(
-    const LightSpace* space, const Stage* stage, int face, int number, Caster* caster, Outline* outline, Entry* entry
+    const LightSpace* space, const Stage* stage, int face, const Aspect* aspect, int number, Caster* caster,
+    Outline* outline, Entry* entry,
 ) noexcept nogil:
     """`number` is the outline's."""
     cdef const Material* material = material_of(stage.instance, face)
@@ -99,17 +131,15 @@ cdef inline specialised set_up_caster(
     if (material.opacity < <float> 0.5 and not cut_out) or is_mostly_clear(material):
         return
     cdef Point corners[3]
-    find_light_corners(stage, face, corners)
-    cdef Point edge, normal = pcross(psub(corners[1], corners[0]), psub(corners[2], corners[0]))
-    cdef double area = sqrt(pdot(normal, normal))
-    cdef double facing = normal.z if space.distant else pdot(normal, to_lamp(space, corners[0]))
+    corners[0], corners[1], corners[2] = aspect.corners[0], aspect.corners[1], aspect.corners[2]
+    cdef Point edge, normal = aspect.behind
+    cdef double area = aspect.area, facing = aspect.facing
     # A lamp that lies in the face's plane, but for rounding, sees it edge-on.
     if not fabs(facing) > area * (1e-12 if space.distant else 1e-7 * space.height):
         return
     if material.single_sided and (facing < 0) != stage.mirrored:  # the lamp sees its back
         return
     cdef double offset, sign = copysign(1, facing)
-    normal = pscale(normal, -sign / area)
     if area > 1e-3 and stage.receivers and has_nothing_behind(space, stage, normal, corners[0]):
         return
     set_plane(caster.planes[3], normal, -pdot(normal, corners[0]))

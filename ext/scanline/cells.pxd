@@ -8,7 +8,7 @@ from libc.stdint cimport int32_t
 from libc.string cimport memset
 
 from core.memory cimport Buffer, release, reserve
-from core.vector cimport LANES, keep, lane, le, lt, splat, to_int, vf, vi, vmin
+from core.vector cimport LANES, keep, lane, le, lt, prefetch, splat, to_int, vf, vi, vmin
 from core.workers cimport DONE, OUT_OF_MEMORY, Worker
 from scanline.outlines cimport (
     Entry, Grid, Outline, Rectangle, Stamps, Survey, cell_along, plan_grid, stamp_outline, survey_of,
@@ -19,6 +19,7 @@ cdef enum:
     CROWD = 64  # entries, above which a cell may be divided
     DEEPEST = 8  # grids within grids
     MOST_SHARES = 8
+    AHEAD = 24  # stamps, which take about as long as a list takes to come from memory
 
 
 cdef struct Cell:
@@ -114,9 +115,10 @@ cdef inline void list_share(const Share* share, Entry* entries) noexcept nogil:
     cdef const int32_t* cells = <const int32_t*> share.stamps.cells.data
     cdef const int32_t* sources = <const int32_t*> share.stamps.entries.data
     cdef int32_t* cursors = <int32_t*> share.cursors.data
-    cdef size_t i
+    cdef size_t i, count = share.stamps.count
     cdef int place
-    for i in range(share.stamps.count):
+    for i in range(count):
+        prefetch(entries + cursors[cells[min(i + AHEAD, count - 1)]])
         place = cursors[cells[i]]
         cursors[cells[i]], entries[place] = place + 1, entries[sources[i]]
 

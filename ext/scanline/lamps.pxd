@@ -143,6 +143,11 @@ cdef inline void light_groups(const Shader* shader, const Batch* batch) noexcept
         lamp = shader.lighting.lamps[k]
         distant = &lamp if lamp.kind == DIRECTIONAL else NULL
         weakened = visibility or not is_even(&lamp)
+        if usual and distant and visibility:
+            for g in range(count):
+                groups[g].strength = load(visibility + (g * lamps + k) * LANES)
+            add_plain_lamp(batch, &lamp, True, True, whole, k == 0)
+            continue
         if weakened:
             for g in range(count):
                 groups[g].strength = incident(&lamp, groups[g].surface.position, &groups[g].to_light)

@@ -174,10 +174,9 @@ cdef inline void add_groups(Pass* job, const Lens* lens, int first, int count, b
     cdef int g, samples = job.shader.screen.sampling.count
     cdef vi lanes
     for g in range(first, first + count):
-        lanes = lanes_in_light(job, groups + g)
-        store(lit + g * stride, keep(lanes, groups[g].weight * splat(samples)))
-        if not needs_rays:
-            continue
+        store(lit + g * stride, keep(lanes_in_light(job, groups + g), groups[g].weight * splat(samples)))
+    for g in range(first, first + count if needs_rays else first):
+        lanes = lt(splat(0), load(lit + g * stride))
         if samples == 1:
             add_rays(&job.lines, groups[g].x, groups[g].y, groups[g].w, lanes, g * LANES, &job.rays)
         elif any_lane(lanes):

@@ -223,10 +223,10 @@ cdef inline int scan_bin(
     cdef const Primitive* part = NULL
     cdef int number, size, kept = 0
     for number in range(bins.chunk_count if count else 0):
-        size = part_of_bin(bins.chunks + number, b, &part)
+        size = part_of_bin(bins.chunks + number, b, out + kept, &part)
         if size and scanner.windows:
             size = copy_unhidden(scanner.windows, part, size, out + kept)
-        elif size:
+        elif size and part != out + kept:
             memcpy(out + kept, part, size * sizeof(Primitive))
         kept += size
     return scan_faces(&scanner, kept) if kept else DONE

@@ -33,8 +33,12 @@ cdef inline bint has_whole_color(const Shader* shader) noexcept nogil:
 
 cdef inline bint is_simple(const Shader* shader, const Batch* batch) noexcept nogil:
     """Whether no stage needs to know a fragment's face, or its weights, once they are interpolated."""
+    return not shader.lighting.shadows and is_simple_but_for_shadows(shader, batch)
+
+
+cdef inline bint is_simple_but_for_shadows(const Shader* shader, const Batch* batch) noexcept nogil:
     cdef const Scene* scene = &shader.screen.scene
-    if shader.wire_width > 0 or shader.lighting.shadows or shader.surroundings or is_at(shader, AT_ONCE):
+    if shader.wire_width > 0 or shader.surroundings or is_at(shader, AT_ONCE):
         return False
     if scene.traits.faded or (batch.weighted and (shader.screen.sampling.count > 1 or not scene.sole_material)):
         return False
@@ -121,6 +125,8 @@ cdef inline int shade(const Shader* shader, const Band* band, const Batch* batch
         interpolate(shader, band, batch, whole_color, simple)
         if shader.mode == PHONG_SHADING:
             find_directions(&shader.screen.view, batch)
+    if shader.lighting.shadows and shader.screen.shortcuts and not (batch.weighted or shader.handover):
+        simple = is_simple_but_for_shadows(shader, batch)
     if shader.mode != WIREFRAME_SHADING:
         if not simple:
             find_materials(shader, band, batch)

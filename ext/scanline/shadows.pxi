@@ -7,7 +7,7 @@ from raster._native.hierarchies cimport HierarchyData
 from scanline.blockers cimport Shadows
 from scanline.caster_grid cimport CasterGrid
 from scanline.casters cimport (
-    MAX_CORNERS, ON_SEVERAL_SIDES, Caster, Face, Stage, outline_pieces, set_up_caster, stage_of,
+    MAX_CORNERS, ON_SEVERAL_SIDES, Aspect, Caster, Face, Stage, find_aspects, outline_pieces, set_up_caster, stage_of,
 )
 from scanline.cells cimport (
     MOST_SHARES, Cells, Filling, cells_size, divide_crowds, fill_grid, release_cells, release_shares,
@@ -21,6 +21,7 @@ from scene.instance cimport Scene
 
 cdef enum:
     TASK_FACES = 1024
+    ASPECTS = 32  # at a time
     MOST_ENTRIES = 1 << 24  # for one lamp
     IDLE_GRIDS = 4
     IDLE_GRID_BYTES = 1 << 25  # each
@@ -77,14 +78,20 @@ cdef int set_up_casters(void* context, int phase, int index, Worker* worker) noe
     cdef LightSpace space = job.space[0]
     cdef Face face = job.tasks[index].first
     cdef Stage stage = stage_of(&space, job.scene.instances + face.instance, job.receivers)
-    cdef int i, start = index * TASK_FACES, end = min(start + TASK_FACES, job.face_count)
-    for i in range(start, end):
+    cdef Aspect aspects[ASPECTS]
+    cdef int k, count, start = index * TASK_FACES, end = min(start + TASK_FACES, job.face_count), i = start
+    while i < end:
         while face.number == stage.instance.geometry.face_count:
             face = Face(face.instance + 1, 0)
             stage = stage_of(&space, job.scene.instances + face.instance, job.receivers)
-        grid.faces[i] = face
-        set_up_caster(&space, &stage, face.number, i, grid.casters + i, grid.outlines + i, grid.cells.entries + i)
-        face.number += 1
+        count = min(end - i, stage.instance.geometry.face_count - face.number, <int> ASPECTS)
+        find_aspects(&space, &stage, face.number, count, aspects)
+        for k in range(count):
+            grid.faces[i] = face
+            set_up_caster(
+                &space, &stage, face.number, aspects + k, i, grid.casters + i, grid.outlines + i, grid.cells.entries + i
+            )
+            face.number, i = face.number + 1, i + 1
     job.tasks[index].survey = survey_of(grid.outlines, grid.cells.entries + start, end - start, everywhere())
     return DONE
 
