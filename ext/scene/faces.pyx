@@ -142,12 +142,12 @@ def measure_faces(
     run_tasks(measure_blocks, &job, ((count + TASK_BLOCKS * BLOCK - 1) // (TASK_BLOCKS * BLOCK),), threads)
 
 
-cdef inline float cosine_of(const float[:, ::1] a, Py_ssize_t i, const float[:, ::1] b, Py_ssize_t j) noexcept nogil:
+cdef inline float cosine_of(const float[:, :] a, Py_ssize_t i, const float[:, ::1] b, Py_ssize_t j) noexcept nogil:
     return a[0, i] * b[0, j] + a[1, i] * b[1, j] + a[2, i] * b[2, j]
 
 
 def least_agreement(
-    const Py_ssize_t[:, ::1] slots not None, const float[:, ::1] means not None, const float[:, ::1] normals not None,
+    const Py_ssize_t[:, ::1] slots not None, const float[:, :] means not None, const float[:, ::1] normals not None,
     const uint8_t[::1] has_area not None,
 ):
     """For each slot, the least cosine between its mean and a face there that has an area; 2 if there is none."""

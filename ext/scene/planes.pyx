@@ -6,9 +6,15 @@ from libc.math cimport fabsf
 from libc.stdint cimport uint8_t, uint32_t
 
 from core.memory cimport require
+from core.points cimport greater
+from core.vector cimport prefetch
 from raster._native.joins cimport Buckets, item_of, key_of, number_of
 
 cimport cython
+
+
+cdef enum:
+    AHEAD = 32  # faces, which take about as long as a sum takes to come from memory
 
 
 cdef inline uint32_t direction_hash(
@@ -34,14 +40,20 @@ def facing_one_way(
     result = np.zeros(pieces.shape[0], bool)
     cdef uint8_t[::1] found = result
     cdef double[::1] alike = np.zeros(1 << bits), totals = np.zeros(pieces.shape[0])
+    cdef uint32_t[::1] buckets = np.empty(count, np.uint32)
+    cdef double most = 0
     with nogil:
         for face in range(count):
-            piece = pieces[slots[face]]
-            alike[direction_hash(piece, normals, face, cells) >> 32 - bits] += areas[face]
-            totals[piece] += areas[face]
+            buckets[face] = direction_hash(pieces[slots[face]], normals, face, cells) >> 32 - bits
+            totals[pieces[slots[face]]] += areas[face]
+        for face in range(count):
+            prefetch(&alike[buckets[min(face + AHEAD, count - 1)]])
+            alike[buckets[face]] += areas[face]
+            most = greater(most, alike[buckets[face]])
         for face in range(count):
             piece = pieces[slots[face]]
-            found[piece] |= alike[direction_hash(piece, normals, face, cells) >> 32 - bits] > share * totals[piece]
+            if not found[piece] and most > share * totals[piece]:
+                found[piece] = alike[buckets[face]] > share * totals[piece]
         for slot in reversed(range(pieces.shape[0])):  # no piece has a greater number than its slots
             found[slot] = found[pieces[slot]]
     return result

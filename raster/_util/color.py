@@ -69,6 +69,8 @@ def linear_array(array: NDArray[Any], space: ColorSpace | None = None) -> NDArra
 
 @lru_cache(256)
 def _named(text: str) -> RGB:
+    if text == "white":  # the default background, which is not worth the time that Pillow takes to import
+        return 1.0, 1.0, 1.0
     from PIL import ImageColor
 
     red, green, blue, *alpha = ImageColor.getrgb(text)
@@ -85,6 +87,9 @@ def intensity(name: str, value: Color) -> RGB:
             return _named(value)
         except ValueError:
             raise RasterError(f"{name} {checks.shown(value)} is not an opaque colour name or '#rrggbb'") from None
+    parts = value if type(value) is tuple else (value,) * 3
+    if len(parts) == 3 and all(type(part) in (int, float) and 0 <= part <= limits.INTENSITY for part in parts):
+        return float(parts[0]), float(parts[1]), float(parts[2])  # NumPy would take most of a small scene's time
     array = checks.numeric(name, value)
     if array.shape not in ((), (3,)):
         raise RasterError(f"{name} must be a number, three numbers or a colour string, not {checks.shown(value)}")

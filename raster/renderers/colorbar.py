@@ -1,16 +1,18 @@
 """The `colorbar` option: which scale it shows, and where in the picture it stands."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from raster._util.errors import RasterError
-from raster.frame import colorbar
 from raster.renderers.options import FigureOptions
 from raster.scene.scalars import ColorScale, ScalarColors
 from raster.scene.scene import Scene
+
+if TYPE_CHECKING:  # the lettering is slow to import, and most pictures have none
+    from raster.frame.colorbar import Layout
 
 WHITE = (1.0, 1.0, 1.0)
 
@@ -21,6 +23,8 @@ def colorbar_width(scene: Scene, size: tuple[int, int], options: FigureOptions) 
 
 def add_colorbar(images: Mapping[str, NDArray[Any]], scene: Scene, options: FigureOptions) -> None:
     """At the right, where an orbit leaves room. Under a user's own camera, at the left if that covers less."""
+    from raster.frame import colorbar
+
     scale, alpha = _scale(scene), images["alpha"]
     layout = _layout(scale, (alpha.shape[1], alpha.shape[0]), options)
     covered, left = min(
@@ -40,7 +44,9 @@ def add_colorbar(images: Mapping[str, NDArray[Any]], scene: Scene, options: Figu
     )
 
 
-def _layout(scale: ColorScale, size: tuple[int, int], options: FigureOptions) -> colorbar.Layout:
+def _layout(scale: ColorScale, size: tuple[int, int], options: FigureOptions) -> "Layout":
+    from raster.frame import colorbar
+
     label = options.colorbar if isinstance(options.colorbar, str) else scale.label
     return colorbar.laid_out(size, scale.low, scale.high, label, scale.nan_color is not None)
 

@@ -1,6 +1,5 @@
 """Which part of a texture a mesh uses, so that its mip-maps can leave out the rest (ext/scene/atlas.pxd)."""
 
-import hashlib
 import math
 from typing import NamedTuple
 from weakref import WeakValueDictionary
@@ -50,6 +49,8 @@ class Layout:
 
     @derived
     def _digest(self) -> bytes:
+        import hashlib  # which loads OpenSSL, and a scene without textures need not wait for that
+
         values, index = self._uvs
         # A material may have few of a large mesh's faces.
         parts = (values[index], index < 0) if index.size < len(values) else (values, index)

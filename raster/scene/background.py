@@ -36,6 +36,8 @@ def as_background(source: Any) -> Background | FloatImage | EnvironmentLight:
             return reflectance("background", source)
         if not os.path.splitext(source)[1] and not os.path.exists(source):
             raise RasterError(f"background {checks.shown(source)} is not a colour name, '#rrggbb' or an image file")
+    elif type(source) is tuple and {*map(type, source)} <= {int, float}:
+        return reflectance("background", source)
     elif images.is_array(source) and checks.numeric("background", source).ndim < 2:
         return reflectance("background", source)
     image = images.pixels("background", source, upright=True)

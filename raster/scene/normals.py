@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from raster._native import tasks
 from raster._native.faces import least_agreement
 from raster._native.joins import components
 from raster.scene import creases, facets
 from raster.scene.corners import numbered
 from raster.scene.topology import Edges, Indices, Mask, Topology
-from raster.scene.triangles import Triangles, dot, measure
+from raster.scene.triangles import Triangles, measure
 
 if TYPE_CHECKING:
     from raster.scene.geometry import Geometry
@@ -25,6 +26,8 @@ Floats = NDArray[np.float32]
 
 CANCELLED = 1e-5  # a sum of normals shorter than this share of their weights has no direction
 OUTWEIGHED = 2.0**-14  # scales a fillet's weight beside a flat face; not 0, as a crease may part the two
+# With fewer, a second thread costs more than it saves. With more, its array of terms would raise the peak of memory.
+SHARED_CORNERS = range(30_000, 1_000_000)
 
 
 class Split(NamedTuple):
@@ -50,7 +53,7 @@ def _averaged(geometry: "Geometry", topology: Topology, threads: int) -> tuple[F
     if geometry.joins_seams:
         topology = topology.welded(geometry.vertices)
     triangles = measure(geometry.vertices, topology.corners, geometry.weighting, threads)
-    normals, cancelled = _mean(topology.slots, topology.valence, triangles.normals, triangles.weights)
+    normals, cancelled = _mean(topology.slots, topology.valence, triangles.normals, triangles.weights, threads)
     if geometry.crease_angle is None:
         split = _split_by_shape(topology, triangles, normals)
     else:
@@ -71,24 +74,43 @@ def _averaged(geometry: "Geometry", topology: Topology, threads: int) -> tuple[F
         index = np.where(faceted, topology.ranks[:, None] + np.int32(len(cancelled)), index)
         normals = np.concatenate([normals, triangles.normals + 0], 1)  # −0 becomes 0
     x, y, z = normals
-    z[(x == 0) & (y == 0) & (z == 0)] = 1  # a face with no area has no direction, and any will do
-    return np.stack([x, y, z], 1), index
+    if not z.all():
+        z[(x == 0) & (y == 0) & (z == 0)] = 1  # a face with no area has no direction, and any will do
+    return np.ascontiguousarray(normals.T), index
 
 
-def _mean(slots: Indices, valence: Indices, normals: Floats, weights: Floats) -> tuple[Floats, Mask]:
+def _mean(slots: Indices, valence: Indices, normals: Floats, weights: Floats, threads: int = 1) -> tuple[Floats, Mask]:
     """Each slot's (3,N) weighted mean direction, and whether its faces cancel, which leaves it zero."""
     flat, count = slots.ravel(), len(valence)
-    sums, terms = np.empty((3, count)), np.empty(weights.shape)
-    for total, component in zip(sums, normals, strict=True):
-        total[:] = np.bincount(flat, np.multiply(weights, component, out=terms).ravel(), count)
-    length = np.sqrt(dot(sums, sums))
-    length[valence == 0] = np.inf
-    cancelled = length <= 4 * CANCELLED * valence  # no weight reaches 4, so the weights seldom need adding up
+    x, y, z = sums = _weighted_sums(flat, count, normals, weights, threads)
+    length = x * x
+    length += y * y
+    length += z * z
+    np.sqrt(length, out=length)
+    # No weight reaches 4, so the weights seldom need adding up.
+    cancelled = length <= 4 * CANCELLED * valence.max(initial=0)
+    if cancelled.any():
+        length[valence == 0] = np.inf
+        cancelled &= length <= 4 * CANCELLED * valence
     if cancelled.any():
         cancelled &= length <= CANCELLED * np.bincount(flat, weights.ravel(), count)
         length[cancelled] = np.inf
-    sums /= length
-    return sums.astype(np.float32), cancelled
+    means = np.empty((count, 3), np.float32).T  # as the kernels will want it
+    for total, mean in zip(sums, means, strict=True):
+        np.divide(total, length, out=mean)
+    return means, cancelled
+
+
+def _weighted_sums(slots: Indices, count: int, normals: Floats, weights: Floats, threads: int) -> list[NDArray[np.floating]]:
+    """x, y and z."""
+    sums: list[NDArray[np.floating]] = [np.empty(0)] * 3
+
+    def add_up(axis: int) -> None:
+        terms = np.multiply(weights, normals[axis], out=np.empty(weights.shape))
+        sums[axis] = np.bincount(slots, terms.ravel(), count)
+
+    tasks.each(add_up, 3, threads if len(slots) in SHARED_CORNERS else 1)
+    return sums
 
 
 def _split_by_angle(topology: Topology, triangles: Triangles, means: Floats, angle: float) -> Split | None:
