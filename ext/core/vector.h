@@ -147,7 +147,9 @@ PRIMITIVE int all_lanes(vi mask) { return lane_bits(mask) == (1 << LANES) - 1; }
 
 /* Lane i of the result is lane order[i] of v. */
 PRIMITIVE vf permuted(vf v, vi order) {
-#if defined(__clang__)
+#if defined(__aarch64__)
+    return (vf)vqtbl1q_u8((uint8x16_t)v, (uint8x16_t)(order * 0x04040404 + 0x03020100)); /* a byte at a time */
+#elif defined(__clang__)
     vf result = v;
     for (int i = 0; i < LANES; i++) result[i] = v[order[i]];
     return result;

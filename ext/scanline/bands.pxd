@@ -89,8 +89,11 @@ cdef inline int finish_band(const Drawing* drawing, const Band* band, int first_
     return status
 
 
-cdef inline int draw_band(void* context, int phase, int number, Worker* worker) noexcept nogil:
+cdef inline int draw_band(void* context, int phase, int index, Worker* worker) noexcept nogil:
     cdef const Drawing* drawing = <const Drawing*> context
+    cdef int number = index, middle = drawing.bins.band_count // 2
+    if drawing.screen.scene.traits.mapped:  # outwards from the middle, since neighbours would build the same tiles
+        number = middle - (index + 1) // 2 if index & 1 else middle + index // 2
     cdef Band band
     cdef Ties ties
     band.worker, band.scratch, band.ties = worker, drawing.scratch + worker.slot, &ties

@@ -63,8 +63,11 @@ cdef int store_sum(const Handover* handover, int first_row, const float[:, :] li
     cdef int channel
     for channel in range(1 if handover.grey else 3):
         values, out = &light[channel % light.shape[0], 0], row_of(handover, first_row + channel)
-        for i in range(handover.count):
-            out[i] = values[i * step]
+        if step == 1:
+            memcpy(out, values, handover.count * sizeof(float))
+        else:
+            for i in range(handover.count):
+                out[i] = values[i * step]
     return 0
 
 

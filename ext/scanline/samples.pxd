@@ -9,7 +9,7 @@ from libc.stdint cimport int32_t, uint8_t
 
 from core.vector cimport (
     LANES, V3, all_lanes, any_lane, choose3, clamp3, greatest, groups_in, ichoose, ieq, iload, isplat, lane_numbers, lt,
-    plus, scaled, specialised, splat, splat3, to_float, vf, vi,
+    plus, scaled, specialised, splat, splat3, store, store_triples, to_float, vf, vi,
 )
 from core.workers cimport DONE, OUT_OF_MEMORY, STOPPED, interrupted
 from film.canvas cimport Canvas
@@ -60,6 +60,21 @@ cdef inline void write_plain(const Canvas* canvas, Group* groups, int count) noe
         write_colors(canvas, NULL, groups, count)
 
 
+cdef inline void write_floats(const Canvas* canvas, const Group* groups, int count) noexcept nogil:
+    """`linear` and `alpha`, for groups that hide all of the background."""
+    cdef float* linear = canvas.linear
+    cdef float* alpha = canvas.alpha
+    cdef Py_ssize_t first, width = canvas.width
+    cdef V3 light
+    cdef int g
+    for g in range(count if linear or alpha else 0):
+        first, light = groups[g].row * width + groups[g].column, clamp3(groups[g].color, 0, BRIGHTEST)
+        if linear:
+            store_triples(linear + 3 * first, light.x, light.y, light.z)
+        if alpha:
+            store(alpha + first, splat(1))
+
+
 cdef inline int write_spans(Painter* painter, const Band* band, Batch* batch) noexcept nogil:
     if shade_batch(painter, band, batch) != DONE:
         return STOPPED
@@ -69,7 +84,9 @@ cdef inline int write_spans(Painter* painter, const Band* band, Batch* batch) no
     cdef Pixels pixels
     cdef int g, count = 0 if is_at(&painter.shader, LISTING) else batch.count
     batch.count = batch.span_count = 0
-    if canvas.plain and not see_through:
+    cdef bint opaque_codes = canvas.color and not canvas.neutral and painter.shader.screen.shortcuts
+    if (canvas.plain or opaque_codes) and not see_through:
+        write_floats(canvas, batch.groups, count)
         write_plain(canvas, batch.groups, count)
         return DONE
     for g in range(count):

@@ -16,6 +16,9 @@ cdef enum:  # what a rectangle holds
     SOME_USED = 1
     SOME_UNUSED = 2
 
+cdef enum:
+    ROWS = 64  # of a face, marked at a time
+
 
 cdef struct Axis:  # of the image
     int size
@@ -31,10 +34,17 @@ cdef struct Atlas:
     Axis across, up
     int row_words
     uint64_t* bits  # from the axes' starts; NULL until marked
+    int begun  # by so many threads
 
 
 cdef struct Triangle:
     float uvs[3][2]
+
+
+cdef struct Side:  # of a triangle, in texels
+    double x, y  # where it starts
+    double slope  # of x against y
+    double bottom, top
 
 
 cdef struct Interval:  # of texels; both ends are in it
@@ -83,34 +93,72 @@ cdef inline void mark_row(const Atlas* atlas, uint64_t* bits, int y, Interval te
             bits[word] |= word_part(word, columns)
 
 
+cdef inline void mark_rows(const Atlas* atlas, uint64_t* bits, int y, int count, const Interval* rows) noexcept nogil:
+    """From row y up. Most lie in one word or two, inside the window, and so need no loop."""
+    cdef Axis across = atlas.across
+    cdef bint inside = atlas.up.start <= y and y + count <= atlas.up.end
+    cdef Py_ssize_t stride = atlas.row_words, start = (y - atlas.up.start) * stride
+    cdef uint64_t run
+    cdef int i, first, last
+    for i in range(count):
+        first, last = rows[i].first - across.start, rows[i].last - across.start
+        if inside and first >= 0 and rows[i].last < across.end and last - first < 64:
+            run = UINT64_MAX >> 63 - (last - first)
+            bits[start + i * stride + (first >> 6)] |= run << (first & 63)
+            bits[start + i * stride + (last >> 6)] |= run << 63 - (last - first) >> 63 - (last & 63)
+        else:
+            mark_row(atlas, bits, y + i, rows[i])
+
+
+cdef inline void reach_along(const Side* side, double start, double end, double* left, double* right) noexcept nogil:
+    """Widen a range of x by the part of a side between two heights."""
+    start, end = side.x + (start - side.y) * side.slope, side.x + (end - side.y) * side.slope
+    left[0], right[0] = lesser(left[0], lesser(start, end)), greater(right[0], greater(start, end))
+
+
 cdef inline Py_ssize_t mark_triangle(const Atlas* atlas, uint64_t* bits, const Triangle* triangle) noexcept nogil:
     """Returns the work done: one for each row, and for each 512 texels."""
-    cdef double x[3]
-    cdef double y[3]
-    cdef double slopes[3]
-    cdef int k, row
+    cdef Axis across = atlas.across
+    cdef Side sides[3]
+    cdef double x, y
+    cdef int k, row, count
     for k in range(3):
-        x[k] = triangle.uvs[k][0] * atlas.across.scale + atlas.across.offset
-        y[k] = triangle.uvs[k][1] * atlas.up.scale + atlas.up.offset
+        sides[k].x = triangle.uvs[k][0] * across.scale + across.offset
+        sides[k].y = triangle.uvs[k][1] * atlas.up.scale + atlas.up.offset
     for k in range(3):
-        slopes[k] = (x[(k + 1) % 3] - x[k]) / (y[(k + 1) % 3] - y[k]) if y[(k + 1) % 3] != y[k] else 0
-    cdef double bottom = min(y[0], y[1], y[2]), top = max(y[0], y[1], y[2]), low, high, start, end, left, right
-    cdef Interval columns, rows = touched(&atlas.up, bottom, top)
+        x, y = sides[(k + 1) % 3].x, sides[(k + 1) % 3].y
+        sides[k].slope = (x - sides[k].x) / (y - sides[k].y) if y != sides[k].y else 0
+        sides[k].bottom, sides[k].top = lesser(sides[k].y, y), greater(sides[k].y, y)
+    cdef double low, high, bottom = lesser(sides[0].bottom, sides[1].bottom), top = greater(sides[0].top, sides[1].top)
+    cdef int tall = 0  # the side that runs from the bottom to the top
+    for k in range(1, 3):
+        tall = k if (sides[k].bottom == bottom) & (sides[k].top == top) else tall
+    cdef const Side* after = sides + (tall + 1) % 3
+    cdef const Side* before = sides + (tall + 2) % 3
+    cdef const Side* lower = before if sides[tall].y == bottom else after
+    cdef const Side* upper = after if sides[tall].y == bottom else before
+    cdef double left, right, middle = before.y
+    cdef Interval columns[ROWS]
+    cdef Interval rows = touched(&atlas.up, bottom, top)
     cdef Py_ssize_t work = 0
-    for row in range(rows.first, rows.last + 1):
-        low = bottom if row == rows.first else lesser(greater(row, bottom), top)
-        high = top if row == rows.last else lesser(greater(row + 1, bottom), top)
-        left, right = INFINITY, -INFINITY
-        for k in range(3):  # the part of each edge that is in the row
-            start = greater(low, lesser(y[k], y[(k + 1) % 3]))
-            end = lesser(high, greater(y[k], y[(k + 1) % 3]))
-            if start <= end:
-                start, end = x[k] + (start - y[k]) * slopes[k], x[k] + (end - y[k]) * slopes[k]
-                left = lesser(left, lesser(start, end))
-                right = greater(right, greater(start, end))
-        columns = touched(&atlas.across, left, right)
-        mark_row(atlas, bits, row, columns)
-        work += 1 + ((columns.last - columns.first) >> 9)
+    cdef int i, first = rows.first
+    while first <= rows.last:
+        count = min(rows.last + 1 - first, <int> ROWS)
+        for i in range(count):
+            row, left, right = first + i, INFINITY, -INFINITY
+            if rows.first < row < rows.last and (row + 1 < middle or middle < row):  # it holds no corner
+                reach_along(sides + tall, row, row + 1, &left, &right)
+                reach_along(upper if middle < row else lower, row, row + 1, &left, &right)
+            else:
+                low = bottom if row == rows.first else lesser(greater(row, bottom), top)
+                high = top if row == rows.last else lesser(greater(row + 1, bottom), top)
+                for k in range(3):
+                    if greater(low, sides[k].bottom) <= lesser(high, sides[k].top):
+                        reach_along(sides + k, greater(low, sides[k].bottom), lesser(high, sides[k].top), &left, &right)
+            columns[i] = touched(&across, left, right)
+            work += 1 + ((columns[i].last - columns[i].first) >> 9)
+        mark_rows(atlas, bits, first, count, columns)
+        first += count
     return work
 
 

@@ -204,6 +204,16 @@ cdef inline Interval image_under(int tile, int size, int image_size) noexcept no
     return Interval(tile * TILE * image_size // size, (min(tile * TILE + TILE_ROW, size + 1) * image_size - 1) // size)
 
 
+cdef inline void build_until_marked(const Mipmap* mipmap, int level, int row) noexcept nogil:
+    """While another thread marks the atlas, make tiles that are likely to be wanted, from a row of them downwards."""
+    cdef const Level* size = mipmap.pyramid.levels + level
+    cdef int k, rows = (<int> size.height + TILE - 1) // TILE
+    for k in range(rows * size.tiles_across):
+        if published(&mipmap.atlas.bits):
+            return
+        find_tile(mipmap.base, level, k % size.tiles_across, (row + rows - k // size.tiles_across) % rows, False)
+
+
 cdef inline const uint16_t* find_tile(const Mipmap* mipmap, int level, int column, int row, bint needed) noexcept nogil:
     """NULL if there is no memory, or if it is not `needed` and another thread has begun it.
 
@@ -218,6 +228,8 @@ cdef inline const uint16_t* find_tile(const Mipmap* mipmap, int level, int colum
     if tile:
         return tile
     if mipmap.atlas and level != MAGNIFIED:
+        if not published(&mipmap.atlas.bits) and atomic_add(&mipmap.atlas.begun, 1):
+            build_until_marked(mipmap, level, row)
         if not mark_atlas(mipmap.atlas):
             return NULL
         use = use_within(

@@ -9,7 +9,7 @@ from raster._native.tasks import each
 from raster._util import threads
 from raster._util.errors import RasterError
 from raster.formats.assets import Assets
-from raster.scene.images import any_size, why_unreadable
+from raster.scene.images import Disposable, any_size, why_unreadable
 from raster.scene.texture import Texture
 
 
@@ -78,7 +78,8 @@ def _from_data(data: bytes) -> Texture:
     from PIL import Image
 
     try:
-        return Texture(Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "WEBP")))
+        image = Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "WEBP"))
+        return Texture(Disposable(image))  # type: ignore[arg-type]  # not a kind of source for users
     except RasterError:
         raise
     except (OSError, ValueError):

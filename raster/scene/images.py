@@ -3,7 +3,7 @@
 import os
 import warnings
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,12 @@ if TYPE_CHECKING:
 ImageSource: TypeAlias = "str | os.PathLike[str] | Image | NDArray[np.generic]"
 
 
+class Disposable(NamedTuple):
+    """An image that a reader has just opened, and that nothing will use after `pixels`."""
+
+    image: "Image"
+
+
 def pixels(name: str, source: ImageSource, *, upright: bool = False) -> NDArray[Any]:
     """A new (H,W,C) uint8, uint16 or float32 array: grey, grey and alpha, RGB or RGBA. RGB may be padded to four.
 
@@ -31,7 +37,7 @@ def pixels(name: str, source: ImageSource, *, upright: bool = False) -> NDArray[
 
 def is_array(source: object) -> bool:
     """As against a path or a Pillow image."""
-    return not (isinstance(source, str | os.PathLike) or hasattr(source, "getbands"))
+    return not (isinstance(source, str | os.PathLike | Disposable) or hasattr(source, "getbands"))
 
 
 def check_reflectance(name: str, image: NDArray[Any]) -> None:
@@ -50,12 +56,14 @@ def any_size() -> AbstractContextManager[None]:
 def _decoded(name: str, source: Any, upright: bool) -> NDArray[Any]:
     from PIL import Image
 
+    disposable = isinstance(source, Disposable)
+    source = source.image if disposable else source
     if not isinstance(source, Image.Image):
         name = f"{name} {os.fspath(source)!r}"
     try:
         if isinstance(source, Image.Image):
             with any_size():
-                return _from_pillow(name, source)
+                return _from_pillow(name, source, disposable)
         if exr.is_exr(source):
             return exr.read_exr(name, source, _check_size)
         if hdr.is_hdr(source):
@@ -63,7 +71,7 @@ def _decoded(name: str, source: Any, upright: bool) -> NDArray[Any]:
         with any_size(), _opened(source) as opened:
             if opened.format == "EPS":
                 raise RasterError(f"{name} is PostScript, which would have to be run as a program")
-            return _from_pillow(name, opened, upright)
+            return _from_pillow(name, opened, True, upright)
     except (RasterError, FileNotFoundError, MemoryError):
         raise
     except Exception as error:  # Pillow's decoders raise many kinds on a damaged file
@@ -93,7 +101,7 @@ def _opened(path: str | os.PathLike[str]) -> "Image":
         return Image.open(path)
 
 
-def _from_pillow(name: str, image: "Image", upright: bool = False) -> NDArray[Any]:
+def _from_pillow(name: str, image: "Image", disposable: bool, upright: bool = False) -> NDArray[Any]:
     from PIL import ImageOps
 
     _check_size(name, *image.size)
@@ -102,20 +110,26 @@ def _from_pillow(name: str, image: "Image", upright: bool = False) -> NDArray[An
     if image.mode == "L" or image.mode.startswith("I"):
         return _from_grey(image, packing)
     if image.mode in ("F", "LA", "RGB", "RGBA") and "transparency" not in image.info:
-        return _copied(image)
+        return _copied(image, disposable)
     return _copied(image.convert("LA" if image.mode == "La" else "RGBA" if image.has_transparency_data else "RGB"))
 
 
-def _copied(image: "Image") -> NDArray[Any]:
+def _copied(image: "Image", disposable: bool = False) -> NDArray[Any]:
     """Colours keep Pillow's four bytes a pixel. np.asarray would repack them, slowly and under the GIL."""
     from PIL import Image
 
     if image.mode not in ("RGB", "RGBA"):
         return np.asarray(image)
-    image.load()
-    array = np.empty((image.height, image.width, 4), np.uint8)
-    shared = Image.frombuffer("RGBA", image.size, array, "raw", "RGBA", 0, 1)
-    shared.im.paste(image.im, (0, 0, *image.size))  # Image.paste would first leave the array for a copy
+    undecoded = disposable and getattr(image, "tile", None) and image.format == "JPEG"
+    if not undecoded:
+        image.load()  # which may change its size
+    array = np.zeros((image.height, image.width, 4), np.uint8)
+    shared = Image.frombuffer("RGBA", image.size, array, "raw", "RGBA", 0, 1).im
+    if undecoded:
+        image.im = shared  # from Pillow 11 on, it is decoded straight into this
+        image.load()
+    if image.im is not shared:
+        shared.paste(image.im, (0, 0, *image.size))  # Image.paste would first leave the array for a copy
     return array[..., : len(image.mode)]
 
 
