@@ -18,7 +18,7 @@ cdef enum:
 
 
 cdef inline uint32_t direction_hash(
-    uint32_t key, const float[:, ::1] normals, Py_ssize_t face, float cells
+    uint32_t key, const float[:, :] normals, Py_ssize_t face, float cells
 ) noexcept nogil:
     cdef int k
     for k in range(3):
@@ -27,12 +27,13 @@ cdef inline uint32_t direction_hash(
 
 
 def facing_one_way(
-    const Py_ssize_t[::1] pieces not None, const Py_ssize_t[::1] slots not None, const float[:, ::1] normals not None,
-    const double[::1] areas not None, float cells, double share,
+    const Py_ssize_t[::1] pieces not None, Py_ssize_t first_slot, const Py_ssize_t[::1] slots not None,
+    const float[:, :] normals not None, const double[::1] areas not None, float cells, double share,
 ):
     """For each slot, whether more than a share of its piece has normals that round alike, to 1 / `cells`.
 
-    `pieces` is by slot, and `slots` has one of each face's. A collision of hashes only errs towards True.
+    `pieces` is by slot from `first_slot` on, and `slots` has one of each face's.
+    A collision of hashes only errs towards True.
     """
     cdef Py_ssize_t face, slot, piece, count = areas.shape[0]
     require(normals.shape[0] == 3 and normals.shape[1] == slots.shape[0] == count, "an array of faces")
@@ -44,18 +45,19 @@ def facing_one_way(
     cdef double most = 0
     with nogil:
         for face in range(count):
-            buckets[face] = direction_hash(pieces[slots[face]], normals, face, cells) >> 32 - bits
-            totals[pieces[slots[face]]] += areas[face]
+            piece = pieces[slots[face] - first_slot] - pieces[0]
+            buckets[face] = direction_hash(piece, normals, face, cells) >> 32 - bits
+            totals[piece] += areas[face]
         for face in range(count):
             prefetch(&alike[buckets[min(face + AHEAD, count - 1)]])
             alike[buckets[face]] += areas[face]
             most = greater(most, alike[buckets[face]])
         for face in range(count):
-            piece = pieces[slots[face]]
+            piece = pieces[slots[face] - first_slot] - pieces[0]
             if not found[piece] and most > share * totals[piece]:
                 found[piece] = alike[buckets[face]] > share * totals[piece]
         for slot in reversed(range(pieces.shape[0])):  # no piece has a greater number than its slots
-            found[slot] = found[pieces[slot]]
+            found[slot] = found[pieces[slot] - pieces[0]]
     return result
 
 

@@ -29,6 +29,7 @@ from raster.scene.vertex_colors import VertexColors
 @kept
 def scene_data(instances: Instances, threads: int) -> SceneData:
     placement = instances.placement  # which refuses a scene that is too wide, before any other work
+    Geometry.find_normals({prototype.geometry for prototype in instances.prototypes}, threads)
     crowded = crowded_prototypes(instances.prototypes)
     prototypes = tuple((_crowded_data if p in crowded else prototype_data)(p, threads) for p in instances.prototypes)
     return SceneData(prototypes, instances.numbers, placement)

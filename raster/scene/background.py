@@ -36,13 +36,16 @@ def as_background(source: Any) -> Background | FloatImage | EnvironmentLight:
             return reflectance("background", source)
         if not os.path.splitext(source)[1] and not os.path.exists(source):
             raise RasterError(f"background {checks.shown(source)} is not a colour name, '#rrggbb' or an image file")
-    elif type(source) is tuple and {*map(type, source)} <= {int, float}:
-        return reflectance("background", source)
-    elif images.is_array(source) and checks.numeric("background", source).ndim < 2:
+    elif _is_one_color(source):
         return reflectance("background", source)
     image = images.pixels("background", source, upright=True)
     images.check_reflectance("background", image)
     return FloatImage(image) if image.dtype.kind == "f" and images.is_array(source) else opaque(image)
+
+
+def _is_one_color(source: Any) -> bool:
+    plain = type(source) is tuple and {*map(type, source)} <= {int, float}  # which needs no NumPy
+    return plain or (images.is_array(source) and checks.numeric("background", source).ndim < 2)
 
 
 def opaque(image: NDArray[Any], space: ColorSpace | None = None) -> NDArray[Any]:

@@ -85,5 +85,6 @@ def _free_form(topology: Topology, edges: Edges, cosine: NDArray[np.float32], st
 
     blends_in = mean_bend(chain[first], steep) < STANDS_OUT * mean_bend(touched, around)
     peters_out = blends_in & (np.bincount(chain[loose], minlength=len(slots)) > 0)
-    sculpted = np.count_nonzero(peters_out[chain[first]]) > SCULPTED * len(steep)
-    return (blends_in if sculpted else peters_out)[chain[first]]
+    part = np.searchsorted([part.slots.stop for part in topology.parts], slots[first], "right")  # of each steep edge
+    sculpted = np.bincount(part, peters_out[chain[first]]) > SCULPTED * np.bincount(part)
+    return np.where(sculpted[part], blends_in[chain[first]], peters_out[chain[first]])

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from raster._native.joins import components
 from raster._native.planes import Survey, facing_one_way
 from raster._util import exact
-from raster.scene.topology import Edges, Indices, Mask, Topology
+from raster.scene.topology import Edges, Indices, Mask, Part, Topology
 from raster.scene.triangles import Triangles, cross, dot
 
 COPLANAR = 0.1  # degrees: above the rounding of a file's coordinates, and below the steps of a fine curve
@@ -35,9 +35,10 @@ def _cosine(degrees: float) -> float:
     return exact.sin_cos(degrees)[1]
 
 
-def in_machined_piece(topology: Topology, triangles: Triangles) -> Mask:
-    """For each slot, whether a fair share of its piece faces one way. If not, it has polygons only by chance."""
-    return facing_one_way(topology.pieces, topology.slots[0], triangles.normals, triangles.areas, DIRECTIONS, FAIR_SHARE)
+def in_machined_piece(topology: Topology, triangles: Triangles, part: Part) -> Mask:
+    """For each of a part's slots, whether a fair share of its piece faces one way. If not, its polygons are chance."""
+    slots, normals, areas = topology.slots[0, part.faces], triangles.normals[:, part.faces], triangles.areas[part.faces]
+    return facing_one_way(topology.pieces[part.slots], part.slots.start, slots, normals, areas, DIRECTIONS, FAIR_SHARE)
 
 
 class Facets:

@@ -1,5 +1,6 @@
 """The arrays of a mesh, which its instances share."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from raster._native.corner_order import least_corners, starting_at
 from raster._native.extent import Extent
 from raster._util.value import Value, changed, derived, kept
 from raster.scene import normals as averaging
+from raster.scene.normal_batches import batch_normals, batches
 from raster.scene.topology import Topology
 
 
@@ -100,13 +102,22 @@ class Geometry(Value):
     @derived
     def normals(self) -> Indexed:
         """A unit normal at every corner: the given one, or else an average over the faces around it."""
-        return self.find_normals(1)
+        return self._facing(*self._normals_alone(1))
 
-    @kept
-    def find_normals(self, threads: int) -> Indexed:
+    @staticmethod
+    def find_normals(geometries: Iterable["Geometry"], threads: int) -> None:
+        """Work out the `normals` of them all, which is quicker than asking for each in turn."""
+        for batch in batches(each for each in geometries if "normals" not in vars(each)):
+            found = batch_normals(batch, threads) if len(batch) > 1 else [batch[0]._normals_alone(threads)]
+            for each, normals in zip(batch, found, strict=True):
+                vars(each).setdefault("normals", each._facing(*normals))
+
+    def _normals_alone(self, threads: int) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
         # A topology is larger than its mesh, so only one that deforms keeps it.
         topology = vars(self).get("_topology") or Topology(self.faces, self.groups, len(self.vertices))
-        values, index = averaging.corner_normals(self, topology, threads)
+        return averaging.corner_normals(self, topology, threads)
+
+    def _facing(self, values: NDArray[np.float32], index: NDArray[np.int32]) -> Indexed:
         return Indexed(0 - values if self.mirrored else values, index)
 
     @kept
@@ -120,7 +131,7 @@ class Geometry(Value):
         diagonals = self.diagonals
         if diagonals is not None:
             diagonals = np.asarray((diagonals | diagonals << 3) >> first & 7, np.uint8)
-        return Canonical(first, faces, turned(self.find_normals(threads)), self.uvs and turned(self.uvs), diagonals)
+        return Canonical(first, faces, turned(self.normals), self.uvs and turned(self.uvs), diagonals)
 
     @derived
     def extent(self) -> Extent:

@@ -83,10 +83,7 @@ def _mean(slots: Indices, valence: Indices, normals: Floats, weights: Floats, th
     """Each slot's (3,N) weighted mean direction, and whether its faces cancel, which leaves it zero."""
     flat, count = slots.ravel(), len(valence)
     x, y, z = sums = _weighted_sums(flat, count, normals, weights, threads)
-    length = x * x
-    length += y * y
-    length += z * z
-    np.sqrt(length, out=length)
+    length = np.sqrt(x * x + y * y + z * z)
     # No weight reaches 4, so the weights seldom need adding up.
     cancelled = length <= 4 * CANCELLED * valence.max(initial=0)
     if cancelled.any():
@@ -101,7 +98,9 @@ def _mean(slots: Indices, valence: Indices, normals: Floats, weights: Floats, th
     return means, cancelled
 
 
-def _weighted_sums(slots: Indices, count: int, normals: Floats, weights: Floats, threads: int) -> list[NDArray[np.floating]]:
+def _weighted_sums(
+    slots: Indices, count: int, normals: Floats, weights: Floats, threads: int
+) -> list[NDArray[np.floating]]:
     """x, y and z."""
     sums: list[NDArray[np.floating]] = [np.empty(0)] * 3
 
@@ -132,8 +131,10 @@ def _split_by_shape(topology: Topology, triangles: Triangles, means: Floats) -> 
     rough = _astray(agreement, creases.ANGLE / 2)
     ungrouped = topology.slot_groups < 0
     machined = np.zeros_like(rough)
-    if ungrouped.any() and agreement.min(initial=2) <= creases.least_cosine(facets.SLIGHT / 2):
-        machined = ungrouped & facets.in_machined_piece(topology, triangles)
+    for part in topology.parts if ungrouped.any() else ():
+        if agreement[part.slots].min(initial=2) <= creases.least_cosine(facets.SLIGHT / 2):
+            machined[part.slots] = facets.in_machined_piece(topology, triangles, part)
+    machined &= ungrouped
     examined = machined | (rough & (topology.slot_groups != 0))
     if not examined.any():
         return None

@@ -4,6 +4,7 @@ Faces are put in a standard order, each starting at its least vertex, so no sum 
 Corner k of face f in that order has the number k·F + f, and so has the half-edge that leaves it.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -30,11 +31,20 @@ class Edges(NamedTuple):
     twins: Indices  # one face of each pair that are each other's reverse
 
 
-class Topology:
-    """Each part is worked out on first use."""
+class Part(NamedTuple):
+    """One of several meshes that are worked on together. It is judged as if it were alone."""
 
-    def __init__(self, faces: NDArray[np.int32], groups: NDArray[np.int32] | None, vertex_count: int) -> None:
-        self.faces, self.vertex_count, self._groups = faces, vertex_count, groups
+    slots: slice
+    faces: slice
+
+
+class Topology:
+    """Each property is worked out on first use. With `parts` there are no `groups`, so slots are vertices."""
+
+    def __init__(
+        self, faces: NDArray[np.int32], groups: NDArray[np.int32] | None, vertex_count: int, parts: Sequence[Part] = ()
+    ) -> None:
+        self.faces, self.vertex_count, self._groups, self._parts = faces, vertex_count, groups, parts
         self._welded: tuple[Indices, Topology] | None = None
 
     def welded(self, vertices: NDArray[np.float64]) -> "Topology":
@@ -60,6 +70,10 @@ class Topology:
     def slot_groups(self) -> NDArray[np.int32]:
         """Each slot's smoothing group, or -1."""
         return self._slots[1]
+
+    @property
+    def parts(self) -> Sequence[Part]:
+        return self._parts or [Part(slice(0, len(self.slot_groups)), slice(0, len(self.faces)))]
 
     @derived
     def valence(self) -> Indices:
@@ -112,9 +126,11 @@ class Topology:
 
     def edges_at(self, slots: Mask) -> Edges:
         """The edges that end at these slots; or if they are many, all edges, which are kept for the next frame."""
-        if np.count_nonzero(slots) > FEW_SLOTS * len(slots):
-            return self._all_edges
-        return Edges(**Pairing(self.slots, len(slots), slots).edges())
+        among = slots.copy()
+        for part in self.parts:
+            if np.count_nonzero(slots[part.slots]) > FEW_SLOTS * len(slots[part.slots]):
+                among[part.slots] = True
+        return self._all_edges if among.all() else Edges(**Pairing(self.slots, len(slots), among).edges())
 
     @derived
     def _all_edges(self) -> Edges:

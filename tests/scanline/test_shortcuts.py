@@ -138,3 +138,25 @@ def test_overlays(assert_same_without_shortcuts, samples):
     knot = raster.load(shapes.MODELS / "knot.obj").with_material(raster.Material(opacity=0.4))
     scene = raster.Scene([knot, knot.transformed(shapes.moved(0.8, (1, 0.2, 0)))])
     assert_same_without_shortcuts(scene, width=120, height=90, samples=samples, overlay=True)
+
+
+@pytest.mark.parametrize("opacity", [1, 0.5])
+def test_tall_faces_are_listed_once(assert_same_without_shortcuts, opacity):
+    rng = np.random.default_rng(3)
+    corners = rng.uniform(-1, 1, (900, 1, 3)) * (1, 0.3, 0.2) + rng.normal(0, 0.02, (900, 3, 3))
+    corners[:800, 0, 1] += 1
+    corners[:800, 1, 1] -= 1
+    camera = raster.Camera.look_at((0, 0, 3), (0, 0, 0))
+    assert_same_without_shortcuts(soup(corners, rng, opacity=opacity), camera, width=120, height=400)
+
+
+@pytest.mark.parametrize(
+    "background", ["white", None, np.full((90, 130, 3), 70, np.uint8)], ids=["one", "none", "photo"]
+)
+@pytest.mark.parametrize("ground", [False, True])
+def test_opaque_spans_under_suns_with_shadows(assert_same_without_shortcuts, background, ground):
+    material = raster.Material(shininess=9, specular=1)
+    meshes = [raster.Mesh(*arrays, material=material) for arrays in (shapes.sphere(2), shapes.floor(2, -1))]
+    lights = [raster.DirectionalLight((1, 2, 1), 2), raster.DirectionalLight((-1, 1, 0), 0.3)]
+    scene = raster.Scene(meshes, lights=lights, background=background)
+    assert_same_without_shortcuts(scene, width=130, height=90, shadows=True, ground=ground)

@@ -177,3 +177,8 @@ def test_highlight_options_keep_the_other_terms(command, tmp_path):
     assert not main([command, str(path), "-o", str(output), "--size", "80", "--specular", "0.9", "--shininess", "5"])
     picture = Image.open(output if command == "render" else output / "still_life.obj/000.png")
     assert_array_equal(picture, raster.render(shiny, width=80, height=80).color)
+
+
+@pytest.mark.parametrize(("plain", "other"), [(2, np.float64(2)), ((0, 0.1, 1), [0, 0.1, 1]), ("white", "#fff")])
+def test_plain_colours_take_a_short_way_to_the_same(plain, other):
+    assert repr(raster.AmbientLight(plain).color) == repr(raster.AmbientLight(other).color)

@@ -122,3 +122,35 @@ def test_a_pickle_holds_the_image_and_no_level(expected):
     draw(material, 50, uvs=INSET)
     assert len(pickle.dumps(material)) == len(unused)
     assert np.array_equal(draw(pickle.loads(pickle.dumps(material)), 50, uvs=INSET), expected[50])
+
+
+@pytest.mark.parametrize("mode", ["RGB", "L", "CMYK"])
+def test_a_jpeg_decoded_in_place_equals_pillows_and_a_users_image_stays_its_own(tmp_path, mode):
+    path = tmp_path / "noise.jpg"
+    Image.fromarray(IMAGE[:37, :51, :3]).convert(mode).save(path)
+    with Image.open(path) as opened:
+        copied = raster.Texture(opened).texels.image
+        expected = np.atleast_3d(np.array(opened.convert("L" if mode == "L" else "RGB")))
+        opened.paste(0, (0, 0, *opened.size))
+    assert np.array_equal(copied, expected)
+    assert np.array_equal(raster.Texture(path).texels.image, expected)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_an_atlas_holds_no_texel_that_its_face_misses(seed):
+    """Those it misses are red, and would tint the mean that a far view shows."""
+    uvs = np.random.default_rng(seed).uniform(0.02, 0.98, (3, 2))
+    y, x = np.mgrid[:256, :256]
+    touched = np.ones((256, 256), bool)
+    for a, b, c in (np.roll(uvs, k, 0) * 256 for k in range(3)):
+        inwards = np.array([a[1] - b[1], b[0] - a[0]])
+        inwards *= np.sign(inwards @ (c - a))
+        touched &= (x + (inwards[0] > 0) - a[0]) * inwards[0] + (y + (inwards[1] > 0) - a[1]) * inwards[1] >= 0
+    image = np.where(touched[::-1, :, None], (0, 255, 0), (255, 0, 0)).astype(np.uint8)
+    for size in 12, 40:
+        mesh = raster.Mesh(
+            np.c_[uvs * size, np.ones(3)], [(0, 1, 2)], uvs=uvs, material=raster.Material(diffuse_map=image)
+        )
+        frame = raster.render(mesh, raster.Camera.pixels(), width=size, height=size, shading="unlit", background=0)
+        assert frame.linear[..., 1].any()
+        assert not frame.linear[..., 0].any()

@@ -9,7 +9,9 @@ import shapes
 from reference import unit
 
 import raster
-from raster.scene import corners, topology
+from raster._util.value import changed
+from raster.scene import topology
+from raster.scene.geometry import Geometry
 
 
 def face_normals(mesh):
@@ -341,12 +343,33 @@ def test_the_edges_at_a_few_slots_give_what_all_edges_do(monkeypatch, way):
     assert np.array_equal(way(raster.Mesh(*arrays)).corner_normals, expected)
 
 
-@pytest.mark.parametrize("scale", [1, 2**56])
-def test_keys_sort_alike_whether_or_not_their_places_fit_beside_them(scale):
-    keys = np.random.default_rng(0).integers(0, 50, 1000) * scale
-    ascending, order = corners.sorted_with_order(keys)
-    assert np.array_equal(order, np.argsort(keys, kind="stable"))
-    assert np.array_equal(ascending, keys[order])
+def small_meshes():
+    """Machined, sculpted, smooth and tangled ones, whole and in pieces, some as soups whose seams are joined."""
+    rng = np.random.default_rng(0)
+    whole = [assorted(), lumpy(2, 0.5), lumpy(2, 0.25), lumpy(2, 0), lathe(arc(360, 0, 10, (3, 0)), 24), shapes.box()]
+    tangles = [(rng.integers(0, 4, (n, 3)), rng.integers(0, n, (3 * n, 3))) for n in range(3, 40, 3)]
+    for vertices, faces in whole + tangles:
+        for chosen in faces[:1000], faces[: len(faces) // 5 + 1]:
+            yield raster.Mesh(vertices, chosen)
+            soup = raster.Mesh(vertices[chosen].reshape(-1, 3), np.arange(chosen.size).reshape(-1, 3))
+            geometry = changed(soup.geometry, joins_seams=True, mirrored=len(faces) % 2 == 1)
+            yield raster.Mesh.from_prototype(changed(soup.prototype, geometry=geometry))
+
+
+@pytest.mark.parametrize("way", [*WAYS.values(), lambda mesh: mesh.smoothed(40)], ids=[*WAYS, "creased by angle"])
+def test_meshes_averaged_together_get_the_normals_that_each_would_alone(way):
+    together = list(map(way, small_meshes()))
+    Geometry.find_normals([mesh.geometry for mesh in together], 1)
+    for mesh, alone in zip(together, map(way, small_meshes()), strict=True):
+        assert "normals" in vars(mesh.geometry)
+        assert mesh.corner_normals.tobytes() == alone.corner_normals.tobytes()
+
+
+def test_normals_do_not_depend_on_the_thread_count():
+    one, several = (raster.Mesh(*lumpy(5, 0.01)) for _ in range(2))
+    Geometry.find_normals([several.geometry], 3)
+    assert one.corner_normals.tobytes() == several.corner_normals.tobytes()
+    assert np.array_equal(one.geometry.canonical(1).faces, several.geometry.canonical(3).faces)
 
 
 def test_a_face_with_no_area_is_nobodys_twin():

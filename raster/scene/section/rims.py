@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from raster._native.joins import components
 from raster._util import exact
 from raster._util.value import kept
-from raster._native.joins import components
 from raster.scene.corners import first_at_same_place
 from raster.scene.geometry import Geometry
 
