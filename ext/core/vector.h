@@ -171,7 +171,9 @@ PRIMITIVE vi isplat_at(const int32_t *p) { return (vi)splat_at((const float *)p)
 
 /* Lane i of the result is lane order[i] of v. */
 PRIMITIVE vf permuted(vf v, vi order) {
-#if defined(__clang__)
+#if defined(__aarch64__)
+    return (vf)vqtbl1q_u8((uint8x16_t)v, (uint8x16_t)(order * 0x04040404 + 0x03020100)); /* a byte at a time */
+#elif defined(__clang__)
     vf result = v;
     for (int i = 0; i < LANES; i++) result[i] = v[order[i]];
     return result;

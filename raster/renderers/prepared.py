@@ -10,7 +10,6 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from raster._native import tasks
 from raster._native.geometries import GeometryData
 from raster._native.materials import MaterialData
 from raster._native.scenes import PrototypeData, SceneData
@@ -35,6 +34,7 @@ def scene_data(instances: Instances, threads: int) -> SceneData:
 
 @kept
 def _roster_data(roster: Roster, threads: int) -> tuple[PrototypeData, ...]:
+    Geometry.find_normals({prototype.geometry for prototype in roster.prototypes}, threads)
     crowded = crowded_prototypes(roster.prototypes)
     return tuple((_crowded_data if p in crowded else prototype_data)(p, threads) for p in roster.prototypes)
 
@@ -91,9 +91,7 @@ def _padded(rows: NDArray[np.float32]) -> NDArray[np.float32]:
 
 @kept
 def geometry_data(geometry: Geometry, threads: int) -> GeometryData:
-    _ = geometry.normals
-    tasks.rouse(threads)  # which have dozed off, if those had to be averaged
-    first, faces, normals, uvs, diagonals = geometry.canonical
+    first, faces, normals, uvs, diagonals = geometry.canonical(threads)
     return GeometryData(
         positions=geometry.vertices,
         faces=faces,

@@ -1,5 +1,6 @@
 """The arrays of a mesh, which its instances share."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -7,8 +8,9 @@ from numpy.typing import NDArray
 
 from raster._native.corner_order import least_corners, starting_at
 from raster._native.extent import Extent
-from raster._util.value import Value, changed, derived
+from raster._util.value import Value, changed, derived, kept
 from raster.scene import normals as averaging
+from raster.scene.normal_batches import batch_normals, batches
 from raster.scene.topology import Topology
 
 
@@ -100,16 +102,28 @@ class Geometry(Value):
     @derived
     def normals(self) -> Indexed:
         """A unit normal at every corner: the given one, or else an average over the faces around it."""
+        return self._facing(*self._normals_alone(1))
+
+    @staticmethod
+    def find_normals(geometries: Iterable["Geometry"], threads: int) -> None:
+        """Work out the `normals` of them all, which is quicker than asking for each in turn."""
+        for batch in batches(each for each in geometries if "normals" not in vars(each)):
+            found = batch_normals(batch, threads) if len(batch) > 1 else [batch[0]._normals_alone(threads)]
+            for each, normals in zip(batch, found, strict=True):
+                vars(each).setdefault("normals", each._facing(*normals))
+
+    def _normals_alone(self, threads: int) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
         # A topology is larger than its mesh, so only one that deforms keeps it.
         topology = vars(self).get("_topology") or Topology(self.faces, self.groups, len(self.vertices))
-        values, index = averaging.corner_normals(self, topology)
+        return averaging.corner_normals(self, topology, threads)
+
+    def _facing(self, values: NDArray[np.float32], index: NDArray[np.int32]) -> Indexed:
         return Indexed(0 - values if self.mirrored else values, index)
 
-    @derived
-    def canonical(self) -> Canonical:
+    @kept
+    def canonical(self, threads: int = 1) -> Canonical:
         """So that no colour depends on the corner at which a face happens to start."""
-        first = least_corners(self.vertices, self.faces)
-        faces = starting_at(self.faces, first)
+        first, faces = least_corners(self.vertices, self.faces, threads)
 
         def turned(given: Indexed) -> Indexed:
             return Indexed(given.values, faces if given.index is self.faces else starting_at(given.index, first))

@@ -11,10 +11,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from raster._native import tasks
+from raster._native.faces import least_agreement
+from raster._native.joins import components
 from raster.scene import creases, facets
-from raster.scene.corners import components, numbered
+from raster.scene.corners import numbered
 from raster.scene.topology import Edges, Indices, Mask, Topology
-from raster.scene.triangles import CHUNK, Triangles, dot, measure
+from raster.scene.triangles import Triangles, measure
 
 if TYPE_CHECKING:
     from raster.scene.geometry import Geometry
@@ -23,6 +26,8 @@ Floats = NDArray[np.float32]
 
 CANCELLED = 1e-5  # a sum of normals shorter than this share of their weights has no direction
 OUTWEIGHED = 2.0**-14  # scales a fillet's weight beside a flat face; not 0, as a crease may part the two
+# With fewer, a second thread costs more than it saves. With more, its array of terms would raise the peak of memory.
+SHARED_CORNERS = range(30_000, 1_000_000)
 
 
 class Split(NamedTuple):
@@ -32,23 +37,23 @@ class Split(NamedTuple):
     weights: Floats  # (3,F), for the means of the fans
 
 
-def corner_normals(geometry: "Geometry", topology: Topology) -> tuple[Floats, NDArray[np.int32]]:
+def corner_normals(geometry: "Geometry", topology: Topology, threads: int) -> tuple[Floats, NDArray[np.int32]]:
     """(N,3) unit normals, and the (F,3) index of each corner's."""
     if geometry.given_normals is None:
-        return _averaged(geometry, topology)
+        return _averaged(geometry, topology, threads)
     values, index = geometry.given_normals
     present = np.append((values[:, 0] != 0) | (values[:, 1] != 0) | (values[:, 2] != 0), False)
     if (present[:-1].all() and index.min(initial=0) >= 0) or (given := present[index]).all():
         return values, index
-    averaged, averaged_index = _averaged(geometry, topology)
+    averaged, averaged_index = _averaged(geometry, topology, threads)
     return np.concatenate([values, averaged]), np.where(given, index, averaged_index + np.int32(len(values)))
 
 
-def _averaged(geometry: "Geometry", topology: Topology) -> tuple[Floats, NDArray[np.int32]]:
+def _averaged(geometry: "Geometry", topology: Topology, threads: int) -> tuple[Floats, NDArray[np.int32]]:
     if geometry.joins_seams:
         topology = topology.welded(geometry.vertices)
-    triangles = measure(geometry.vertices, topology.corners, geometry.weighting)
-    normals, cancelled = _mean(topology.slots, topology.valence, triangles.normals, triangles.weights)
+    triangles = measure(geometry.vertices, topology.corners, geometry.weighting, threads)
+    normals, cancelled = _mean(topology.slots, topology.valence, triangles.normals, triangles.weights, threads)
     if geometry.crease_angle is None:
         split = _split_by_shape(topology, triangles, normals)
     else:
@@ -69,30 +74,48 @@ def _averaged(geometry: "Geometry", topology: Topology) -> tuple[Floats, NDArray
         index = np.where(faceted, topology.ranks[:, None] + np.int32(len(cancelled)), index)
         normals = np.concatenate([normals, triangles.normals + 0], 1)  # −0 becomes 0
     x, y, z = normals
-    z[(x == 0) & (y == 0) & (z == 0)] = 1  # a face with no area has no direction, and any will do
-    return np.stack([x, y, z], 1), index
+    if not z.all():
+        z[(x == 0) & (y == 0) & (z == 0)] = 1  # a face with no area has no direction, and any will do
+    return np.ascontiguousarray(normals.T), index
 
 
-def _mean(slots: Indices, valence: Indices, normals: Floats, weights: Floats) -> tuple[Floats, Mask]:
+def _mean(slots: Indices, valence: Indices, normals: Floats, weights: Floats, threads: int = 1) -> tuple[Floats, Mask]:
     """Each slot's (3,N) weighted mean direction, and whether its faces cancel, which leaves it zero."""
     flat, count = slots.ravel(), len(valence)
-    sums, terms = np.empty((3, count)), np.empty(weights.shape)
-    for total, component in zip(sums, normals, strict=True):
-        total[:] = np.bincount(flat, np.multiply(weights, component, out=terms).ravel(), count)
-    length = np.sqrt(dot(sums, sums))
-    length[valence == 0] = np.inf
-    cancelled = length <= 4 * CANCELLED * valence  # no weight reaches 4, so the weights seldom need adding up
+    x, y, z = sums = _weighted_sums(flat, count, normals, weights, threads)
+    length = np.sqrt(x * x + y * y + z * z)
+    # No weight reaches 4, so the weights seldom need adding up.
+    cancelled = length <= 4 * CANCELLED * valence.max(initial=0)
+    if cancelled.any():
+        length[valence == 0] = np.inf
+        cancelled &= length <= 4 * CANCELLED * valence
     if cancelled.any():
         cancelled &= length <= CANCELLED * np.bincount(flat, weights.ravel(), count)
         length[cancelled] = np.inf
-    sums /= length
-    return sums.astype(np.float32), cancelled
+    means = np.empty((count, 3), np.float32).T  # as the kernels will want it
+    for total, mean in zip(sums, means, strict=True):
+        np.divide(total, length, out=mean)
+    return means, cancelled
+
+
+def _weighted_sums(
+    slots: Indices, count: int, normals: Floats, weights: Floats, threads: int
+) -> list[NDArray[np.floating]]:
+    """x, y and z."""
+    sums: list[NDArray[np.floating]] = [np.empty(0)] * 3
+
+    def add_up(axis: int) -> None:
+        terms = np.multiply(weights, normals[axis], out=np.empty(weights.shape))
+        sums[axis] = np.bincount(slots, terms.ravel(), count)
+
+    tasks.each(add_up, 3, threads if len(slots) in SHARED_CORNERS else 1)
+    return sums
 
 
 def _split_by_angle(topology: Topology, triangles: Triangles, means: Floats, angle: float) -> Split | None:
     slots = np.zeros(means.shape[1], bool)
     if angle < 180 or topology.may_have_twins:  # one of two twins opposes any mean
-        slots = _astray(topology, _agreement(topology, triangles, means), angle / 2)
+        slots = _astray(_agreement(topology, triangles, means), angle / 2)
     if not slots.any():
         return None
     edges = topology.edges_at(slots)
@@ -105,11 +128,13 @@ def _split_by_angle(topology: Topology, triangles: Triangles, means: Floats, ang
 def _split_by_shape(topology: Topology, triangles: Triangles, means: Floats) -> Split | None:
     """Edges are looked at only where faces disagree or some may be flat, which on a scan is hardly anywhere."""
     agreement = _agreement(topology, triangles, means)
-    rough = _astray(topology, agreement, creases.ANGLE / 2)
+    rough = _astray(agreement, creases.ANGLE / 2)
     ungrouped = topology.slot_groups < 0
     machined = np.zeros_like(rough)
-    if ungrouped.any() and agreement.min(initial=2) <= creases.least_cosine(facets.SLIGHT / 2):
-        machined = ungrouped & facets.in_machined_piece(topology, triangles)
+    for part in topology.parts if ungrouped.any() else ():
+        if agreement[part.slots].min(initial=2) <= creases.least_cosine(facets.SLIGHT / 2):
+            machined[part.slots] = facets.in_machined_piece(topology, triangles, part)
+    machined &= ungrouped
     examined = machined | (rough & (topology.slot_groups != 0))
     if not examined.any():
         return None
@@ -126,21 +151,13 @@ def _split_by_shape(topology: Topology, triangles: Triangles, means: Floats) -> 
 
 
 def _agreement(topology: Topology, triangles: Triangles, means: Floats) -> Floats:
-    """(3,F): the cosine between each corner's face and its slot's mean; 2 if the face has no area."""
-    agreement = np.empty_like(triangles.weights)
-    for start in range(0, agreement.shape[1], CHUNK):
-        part = slice(start, start + CHUNK)
-        dot(means.take(topology.slots[:, part], 1, mode="wrap"), triangles.normals[:, None, part], agreement[:, part])
-    if not triangles.has_area.all():
-        agreement[:, ~triangles.has_area] = 2
-    return agreement
+    """For each slot, the least cosine between its mean and one of its faces."""
+    return least_agreement(topology.slots, means, triangles.normals, triangles.has_area)
 
 
-def _astray(topology: Topology, agreement: Floats, angle: float) -> Mask:
+def _astray(agreement: Floats, angle: float) -> Mask:
     """The slots that have a face `angle` or more from their mean."""
-    slots = np.zeros(len(topology.valence), bool)
-    slots[topology.slots.take(np.flatnonzero(agreement <= np.float32(creases.least_cosine(angle))))] = True
-    return slots
+    return agreement <= np.float32(creases.least_cosine(angle))
 
 
 def _twinned(topology: Topology, edges: Edges, triangles: Triangles) -> Mask:
