@@ -3,6 +3,7 @@
 import os
 
 import pytest
+from systems import needs_posix
 
 from raster._util.files import replacing
 
@@ -15,6 +16,7 @@ def test_a_failure_leaves_the_old_file_and_nothing_else(tmp_path):
     assert os.listdir(tmp_path) == ["out"] and (tmp_path / "out").read_bytes() == b"old"
 
 
+@needs_posix
 def test_links_and_permissions_are_kept(tmp_path):
     (tmp_path / "out").touch(0o600)
     (tmp_path / "link").symlink_to("out")
@@ -24,7 +26,7 @@ def test_links_and_permissions_are_kept(tmp_path):
 
 
 def test_an_error_names_the_users_path(tmp_path):
-    with pytest.raises(FileNotFoundError, match="nowhere/out"), replacing(tmp_path / "nowhere" / "out"):
+    with pytest.raises(FileNotFoundError, match=r"nowhere[/\\]+out"), replacing(tmp_path / "nowhere" / "out"):
         pass
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import get_args
 
 import pytest
+from systems import needs_links
 
 import raster
 from raster import Camera, views
@@ -38,6 +39,7 @@ MODES = {
 }
 
 
+@needs_links
 def test_mypy_flags_a_misspelt_option_and_a_wrong_literal(tmp_path):
     pytest.importorskip("mypy")
     cases = [(call.format(argument), code) for call in CALLS.values() for argument, code in ARGUMENTS.items()]

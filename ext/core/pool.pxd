@@ -7,17 +7,18 @@ from core.workers cimport atomic_add, atomic_read, atomic_write
 
 
 cdef extern from "core/system.h" nogil:
-    ctypedef struct pthread_mutex_t:
+    ctypedef struct Mutex:
         pass
-    ctypedef struct pthread_cond_t:
+    ctypedef struct Condition:
         pass
-    int pthread_mutex_init(pthread_mutex_t* mutex, void* attributes)
-    int pthread_mutex_lock(pthread_mutex_t* mutex)
-    int pthread_mutex_unlock(pthread_mutex_t* mutex)
-    int pthread_cond_init(pthread_cond_t* condition, void* attributes)
-    int pthread_cond_wait(pthread_cond_t* condition, pthread_mutex_t* mutex)
-    int pthread_cond_signal(pthread_cond_t* condition)
-    int sched_yield()
+    void open_mutex(Mutex* mutex)
+    void lock_mutex(Mutex* mutex)
+    void unlock_mutex(Mutex* mutex)
+    void open_condition(Condition* condition)
+    void await_condition(Condition* condition, Mutex* mutex)
+    void signal_condition(Condition* condition)
+    void yield_core()
+    void nap()
     double seconds_now()
     int current_core()
     void move_off_core(int core)
@@ -35,8 +36,8 @@ cdef struct Call:  # a request for help, on the caller's stack
 
 
 cdef struct Pool:
-    pthread_mutex_t mutex
-    pthread_cond_t news
+    Mutex mutex
+    Condition news
     Call* calls  # those that still want helpers
     int open_calls  # how many, to be watched without the mutex
     int awake
@@ -44,22 +45,22 @@ cdef struct Pool:
 
 
 cdef inline void open_pool(Pool* pool) noexcept nogil:
-    pthread_mutex_init(&pool.mutex, NULL)
-    pthread_cond_init(&pool.news, NULL)
+    open_mutex(&pool.mutex)
+    open_condition(&pool.news)
 
 
 cdef inline void wake(Pool* pool, int helpers) noexcept nogil:
     cdef int _i
     atomic_write(&pool.caller_core, current_core())
     for _i in range(helpers - atomic_read(&pool.awake)):
-        pthread_cond_signal(&pool.news)
+        signal_condition(&pool.news)
 
 
 cdef inline void post(Pool* pool, Call* call) noexcept nogil:
-    pthread_mutex_lock(&pool.mutex)
+    lock_mutex(&pool.mutex)
     call.next, pool.calls = pool.calls, call
     atomic_add(&pool.open_calls, 1)
-    pthread_mutex_unlock(&pool.mutex)
+    unlock_mutex(&pool.mutex)
     wake(pool, call.wanted)
 
 
@@ -75,11 +76,11 @@ cdef inline void unlist(Pool* pool, Call* call) noexcept nogil:
 
 cdef inline void withdraw(Pool* pool, Call* call) noexcept nogil:
     """When it returns, no helper can touch the call. Its work must have run out."""
-    pthread_mutex_lock(&pool.mutex)
+    lock_mutex(&pool.mutex)
     unlist(pool, call)
-    pthread_mutex_unlock(&pool.mutex)
+    unlock_mutex(&pool.mutex)
     while atomic_read(&call.present):
-        sched_yield()
+        yield_core()
 
 
 cdef inline void serve(Pool* pool) noexcept nogil:
@@ -92,8 +93,8 @@ cdef inline void serve(Pool* pool) noexcept nogil:
         move_off_core(atomic_read(&pool.caller_core))
         bedtime = seconds_now() + 1e-6 * AWAKE_MICROSECONDS
         while not atomic_read(&pool.open_calls) and seconds_now() < bedtime:
-            sched_yield()
-        pthread_mutex_lock(&pool.mutex)
+            yield_core()
+        lock_mutex(&pool.mutex)
         call, slot = pool.calls, 0
         atomic_add(&pool.awake, -1)
         if call:
@@ -103,8 +104,8 @@ cdef inline void serve(Pool* pool) noexcept nogil:
             if call.joined == call.wanted:
                 unlist(pool, call)
         else:
-            pthread_cond_wait(&pool.news, &pool.mutex)
-        pthread_mutex_unlock(&pool.mutex)
+            await_condition(&pool.news, &pool.mutex)
+        unlock_mutex(&pool.mutex)
         if call:
             call.work(call.argument, slot)
             atomic_add(&call.present, -1)

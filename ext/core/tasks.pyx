@@ -3,14 +3,15 @@
 The caller always works too, and never waits for a helper to start, so a busy or missing helper only costs time.
 """
 
-import os
 from _thread import start_new_thread
 
+from raster._util.system import after_fork
+
+cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport uint64_t
-from posix.unistd cimport usleep
 
-from core.pool cimport Call, Pool, current_core, open_pool, post, sched_yield, seconds_now, serve, wake, withdraw
+from core.pool cimport Call, Pool, current_core, nap, open_pool, post, seconds_now, serve, wake, withdraw, yield_core
 from core.workers cimport DONE, OUT_OF_MEMORY, STOPPED, Task, Worker, atomic_add, atomic_read, atomic_write
 
 
@@ -54,9 +55,9 @@ cdef void wait_until(Worker* worker, int finished) noexcept nogil:
         poll(worker)
         spins += 1
         if spins < SPINS:
-            sched_yield()
+            yield_core()
         else:
-            usleep(50)
+            nap()
 
 
 cdef void report_out_of_memory() noexcept nogil:
@@ -99,11 +100,12 @@ cdef class Helpers:
             set_arithmetic_mode(STANDARD_ARITHMETIC)  # a thread starts with its maker's
             serve(&self.pool)
 
+    @cython.critical_section
     cdef int hire(self, int count) except -1:
-        self.pool.caller_core = current_core()
+        atomic_write(&self.pool.caller_core, current_core())
         try:
             while self.count < count:
-                start_new_thread(self.serve, ())  # Thread.start waits for the thread, for ever if it dies starting up
+                start_new_thread(Helpers.serve, (self,))  # Thread.start would wait for ever if it died starting up
                 self.count += 1
         except RuntimeError:  # the system has no thread to give
             pass
@@ -119,7 +121,7 @@ def forget_helpers():
     helpers = Helpers()
 
 
-os.register_at_fork(after_in_child=forget_helpers)
+after_fork(forget_helpers)
 
 
 def rouse(int threads):
@@ -132,14 +134,15 @@ cdef class Job:
     cdef object error, progress, function
 
     cdef void fail(self, error) noexcept:
-        if self.error is None:
-            self.error = error
+        with cython.critical_section(self):
+            if self.error is None:
+                self.error = error
         atomic_write(&self.shared.status, STOPPED)
 
     cdef void attend(self) noexcept:
         try:
             PyErr_CheckSignals()
-            if self.progress is not None and self.error is None:
+            if self.progress is not None and atomic_read(&self.shared.status) == DONE:
                 self.progress(atomic_read(&self.shared.finished))
         except BaseException as error:
             self.fail(error)

@@ -7,9 +7,7 @@
 # Translucent layers have no bound on their fragments, so the caller paints a band that has any, a batch at a time.
 # So it does one with points or lines, whose pixels are shaded twice.
 
-from posix.unistd cimport usleep
-
-from core.pool cimport sched_yield
+from core.pool cimport nap, yield_core
 from core.workers cimport DONE, OUT_OF_MEMORY, STOPPED, Worker, atomic_add, atomic_read, atomic_write, interrupted
 from scanline.band cimport Band, Ties
 from scanline.bands cimport Drawing, finish_band, scan_band
@@ -108,7 +106,7 @@ cdef inline int run_relay(void* context, int phase, int index, Worker* worker) n
                 started += 1
         elif waits < PATIENCE or worker.slot == 0:
             waits += 1
-            sched_yield()
+            yield_core()
         else:
-            usleep(50)
+            nap()
     return status

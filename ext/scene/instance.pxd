@@ -33,6 +33,7 @@ cdef struct Prototype:  # what a mesh shares with its moved copies
     int single_sided_count  # of those
     const float* alpha  # (V,), for the materials that are `faded`; or NULL
     FlatPatch* patches  # (F,), or NULL until `patches_of` is first called
+    void* owner  # the PrototypeData
 
 
 cdef struct Instance:

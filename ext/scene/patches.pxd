@@ -3,6 +3,7 @@
 # In: a Prototype. Out: each face's patch. They are found the first time that coplanar faces overlap, which in most
 # scenes is never.
 
+cimport cython
 from libc.math cimport sqrt
 from libc.stdint cimport int32_t, uint64_t
 from libc.stdlib cimport calloc, free
@@ -97,10 +98,11 @@ cdef inline FlatPatch* find_patches(const Prototype* prototype) noexcept nogil:
 
 
 cdef inline const FlatPatch* patches_of(const Prototype* prototype) noexcept nogil:
-    """By face; or NULL if there is no memory. The interpreter's lock lets one thread find them for all."""
+    """By face; or NULL if there is no memory. One thread finds them for all, and no fork comes meanwhile."""
     cdef void** place = <void**> &prototype.patches
     if not atomic_read_pointer(place):
         with gil:
-            if not atomic_read_pointer(place):
-                atomic_write_pointer(place, find_patches(prototype))
+            with cython.critical_section(<object> prototype.owner):
+                if not atomic_read_pointer(place):
+                    atomic_write_pointer(place, find_patches(prototype))
     return <const FlatPatch*> atomic_read_pointer(place)

@@ -65,6 +65,7 @@ cdef class PrototypeData:
     ):
         require(len(materials) > 0, "materials")
         self.owners = geometry, materials, face_material, colors, color_map
+        self.prototype.owner = <void*> self
         self.prototype.geometry, self.prototype.material_count = &geometry.geometry, len(materials)
         if face_material is not None:
             require(face_material.shape[0] == geometry.geometry.face_count, "face_material")

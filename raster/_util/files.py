@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO, TypeAlias
 
+from raster._util import system
 from raster._util.errors import RasterError
 
 FilePath: TypeAlias = str | os.PathLike[str]
@@ -33,7 +34,7 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
             raise type(error)(error.errno, error.strerror, os.fspath(path)) from None
         raise
     finally:
-        with suppress(FileNotFoundError, NotADirectoryError):
+        with suppress(OSError):
             os.unlink(draft)
 
 
@@ -46,11 +47,13 @@ def move(draft: str, path: str) -> None:
         return
     with suppress(FileNotFoundError):
         os.chmod(draft, os.stat(path).st_mode & 0o777)
-    os.replace(draft, path)
+    system.patiently(os.replace, draft, path)
 
 
 def check_replaceable(path: FilePath) -> None:
     """Refuse a folder, and a write-protected file, which a rename would replace regardless. That binds root too."""
+    if system.is_reserved(os.path.basename(path)):
+        raise RasterError(f"cannot write {path}: Windows allows no file of that name")
     if os.path.isdir(path):
         raise IsADirectoryError(f"cannot write {path}: it is a folder")
     if os.path.exists(path) and not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK)):
@@ -71,4 +74,4 @@ def identity(path: FilePath) -> tuple[int, int] | None:
         status = os.stat(path)
     except (OSError, ValueError):
         return None
-    return status.st_dev, status.st_ino
+    return status.st_dev, status.st_ino or hash(os.path.realpath(path))  # some of Windows' file systems number no files

@@ -17,6 +17,7 @@ from typing import Any, NoReturn
 
 from raster import RasterError, RasterWarning, __version__
 from raster._util.errors import described
+from raster._util.system import is_closed_pipe
 from raster.cli.messages import say
 from raster.cli.signals import unwinding
 
@@ -53,10 +54,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         return status
     except KeyboardInterrupt:
         return INTERRUPTED
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
-        return PIPE_CLOSED
     except (RasterError, OSError, MemoryError) as error:
+        if is_closed_pipe(error):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
+            return PIPE_CLOSED
         say(f"error: {described(error)}")
         return REFUSED
 

@@ -1,5 +1,6 @@
 """Lines for the terminal."""
 
+import os
 import sys
 
 
@@ -10,8 +11,16 @@ def printable(text: str) -> str:
 
 def say(text: str) -> None:
     """One line on standard error."""
-    erase = "\r\x1b[K" if sys.stderr.isatty() else ""  # a progress bar, which draws itself again
+    # A progress bar, which draws itself again, is erased with spaces: Windows' console would print an escape code.
+    erase = f"\r{' ' * (_columns() - 1)}\r" if sys.stderr.isatty() else ""
     print(f"{erase}raster: {printable(text)}", file=sys.stderr)
+
+
+def _columns() -> int:
+    try:
+        return os.get_terminal_size(sys.stderr.fileno()).columns
+    except OSError:  # Windows calls its null device a terminal
+        return 0
 
 
 def say_about(model: str, level: str, text: str) -> None:

@@ -4,7 +4,9 @@ import glob
 import os
 import re
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 
+from raster._util import system
 from raster._util.errors import RasterError
 from raster.formats.report import Report
 from raster.formats.spelling import ignoring_case
@@ -61,7 +63,7 @@ class Assets:
             return "URLs are never opened"
         if not self._folders:
             return "the model came from no folder, and root= gives it one"
-        if not self._allowed(os.path.realpath(os.path.join(folder or self._folders[0], name))):
+        if self._is_remote(name) or not self._allowed(os.path.realpath(os.path.join(folder or self._folders[0], name))):
             return "outside the folders that the model may read, which root= (--root) sets"
         return "not found"
 
@@ -70,11 +72,11 @@ class Assets:
             return
         folders = list(dict.fromkeys([folder, *self._folders] if folder else self._folders))
         names = list(filter(None, map(_on_disk, names)))
-        yield from (os.path.join(start, name) for name in names for start in folders)
+        yield from (os.path.join(start, name) for name in filterfalse(self._is_remote, names) for start in folders)
         if not search:
             return
         spelled = list(filter(None, map(_portable, names)))
-        yield from filter(os.path.isabs, spelled)
+        yield from filter(os.path.isabs, filterfalse(self._is_remote, spelled))
         relative = [_ANCHOR.sub("", name) for name in spelled]
         bases = [os.path.basename(name) for name in spelled]
         places = [(start, name) for group in (relative, bases) for name in group for start in folders]
@@ -96,6 +98,9 @@ class Assets:
         plain = os.path.abspath(path)
         self._report.looked_for(plain if os.path.realpath(plain) == real else real, found or os.path.isfile(real))
         return found
+
+    def _is_remote(self, name: str) -> bool:
+        return system.is_remote(name, [*self._folders, self._root or ""])
 
     def _allowed(self, real: str) -> bool:
         if self._root is not None:
@@ -133,4 +138,4 @@ def _on_disk(name: str) -> str:
         spelled = name.encode("utf-8", ERRORS)
     except UnicodeEncodeError:  # JSON can hold half of a surrogate pair
         return ""
-    return os.fsdecode(spelled) if len(spelled) <= LONGEST_NAME and b"\0" not in spelled else ""
+    return system.path_of_bytes(spelled) if len(spelled) <= LONGEST_NAME and b"\0" not in spelled else ""

@@ -125,5 +125,6 @@ def write_arrays(path: FilePath, arrays: Mapping[str, NDArray[Any]]) -> None:
 
     with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, array in arrays.items():
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+            with archive.open(member_name := f"{name}.npy", "w", force_zip64=True) as member:
                 np.save(member, array, allow_pickle=False)
+            archive.getinfo(member_name).create_system = 3  # Unix, so that Windows writes the same bytes

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from samples import SPHERE, python, read, square, tree, write_model
+from systems import LINKS
 
 import raster
 from raster import Camera
@@ -151,7 +152,7 @@ def test_measurements(command):
 def test_a_refusal_is_one_line_and_changes_no_file(command, line, cause):
     Path("old.png").write_text("old")
     square().save("photo.png")
-    os.symlink("photo.png", "link.png")
+    (os.symlink if LINKS else os.link)("photo.png", "link.png")
     write_model(Path("textured.obj"), before="mtllib m.mtl\nusemtl m\n")
     Path("m.mtl").write_text("newmtl m\nmap_Kd photo.png\n")
     before = tree(Path())

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+from systems import needs_links
 
 import raster
 from raster.formats import read
@@ -78,6 +79,7 @@ def test_root_replaces_the_usual_folders(texture, write, tmp_path):
 @pytest.mark.parametrize(
     ("link", "name"), [("a.png", "a.png"), ("sub", "sub/a.png"), ("../textures", "../textures/a.png")]
 )
+@needs_links
 def test_links_do_not_lead_outside(texture, write, tmp_path, link, name):
     private = write("../private/a.png", [[0]]).resolve()
     (tmp_path / "model" / link).symlink_to(private if link == name else private.parent)
@@ -91,6 +93,7 @@ def test_a_library_outside_is_not_read(write):
     assert "root=" in str(report.warnings[0]) and len(report.files) == 1
 
 
+@needs_links
 def test_a_linked_model_finds_the_files_beside_its_target(write, tmp_path):
     write("a.mtl", "newmtl m\nNs 7\n")
     (tmp_path / "links").mkdir()
@@ -100,9 +103,10 @@ def test_a_linked_model_finds_the_files_beside_its_target(write, tmp_path):
 
 def test_only_regular_files_are_opened(texture, write):
     folder = write("folder.png/keep", "").parent.parent
-    os.mkfifo(folder / "pipe.png")
-    (folder / "loop.png").symlink_to("loop.png")
-    for name in ("pipe.png", "folder.png", "loop.png", "x" * 300, "x/" * 3000):
+    if hasattr(os, "mkfifo"):
+        os.mkfifo(folder / "pipe.png")
+        (folder / "loop.png").symlink_to("loop.png")
+    for name in ("pipe.png", "folder.png", "loop.png", "nul", "con.png", "x" * 300, "x/" * 3000):
         found, report = texture(name)
         assert found is None and len(report.warnings) == 1
 

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from gltf_files import TRIANGLE, File
 from numpy.testing import assert_allclose, assert_array_equal
+from systems import needs_links
 
 import raster
 from raster import RasterError, RasterWarning
@@ -368,6 +369,7 @@ def test_a_later_version_and_optional_extensions_are_read(load):
 
 
 @pytest.mark.parametrize("uri", ["../private.bin", "%2E%2E%2Fprivate.bin", "link.bin"])
+@needs_links
 def test_buffers_obey_the_rule_on_folders(write, tmp_path, uri):
     file = plain(buffers=[{"uri": uri}])
     (tmp_path / "model/link.bin").parent.mkdir()

@@ -8,6 +8,7 @@ import struct
 import zipfile
 
 import pytest
+from systems import needs_posix
 
 import raster
 from raster import RasterError, RasterWarning, limits
@@ -59,6 +60,7 @@ def test_a_gzipped_glb_from_a_file_object():
     assert len(raster.load(io.BytesIO(data)).faces) == len(raster.load_scene(io.BytesIO(data)).meshes[0].faces) == 12
 
 
+@needs_posix
 def test_a_pipe_by_its_path():
     out, into = os.pipe()
     os.write(into, gzip.compress(PLY))

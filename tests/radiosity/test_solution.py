@@ -1,11 +1,11 @@
 import pickle
-import signal
 import time
 
 import numpy as np
 import pytest
 from PIL import Image
 from rooms import MODELS, ball, box, cornell, digest, from_above, level, showcase
+from systems import interrupted_after
 
 import raster
 from raster import AmbientLight, Camera, Material, Mesh, PointLight, RasterError, Scene
@@ -174,15 +174,9 @@ def test_wild_scenes_give_finite_light():
 
 
 def test_an_interrupt_ends_a_solution_that_would_take_hours():
-    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
-    signal.setitimer(signal.ITIMER_REAL, 0.7)
     start = time.process_time()
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            raster.radiosity(cornell(), samples=1 << 20, threads=2)
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, previous)
+    with interrupted_after(0.7):
+        raster.radiosity(cornell(), samples=1 << 20, threads=2)
     assert time.process_time() - start < 3
 
 

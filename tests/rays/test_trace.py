@@ -1,5 +1,4 @@
 import pickle
-import signal
 import subprocess
 import sys
 import time
@@ -8,6 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from rooms import MODELS, ball, box, cornell, digest, level, showcase
+from systems import interrupted_after
 
 import raster
 from raster import Camera, RasterError, Scene
@@ -181,15 +181,9 @@ def test_bad_options_are_named(options, message):
 
 @METHODS
 def test_an_interrupt_ends_a_render_that_would_take_days(method):
-    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
-    signal.setitimer(signal.ITIMER_REAL, 0.4)
     start = time.process_time()
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            raster.trace(cornell("cornell_balls"), method=method, samples=1 << 17, threads=2)
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, previous)
+    with interrupted_after(0.4):
+        raster.trace(cornell("cornell_balls"), method=method, samples=1 << 17, threads=2)
     assert time.process_time() - start < 3
 
 

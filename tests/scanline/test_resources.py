@@ -8,9 +8,12 @@ import pytest
 from memory import counts_memory
 
 PRELUDE = """
-import os, resource, signal, threading, time
+import _thread, os, signal, threading, time
 import numpy as np
 import raster
+
+if os.name == "posix":
+    import resource
 
 def sheets(count, **material):
     corners = np.tile([(-9e3, -9e3, 1.0), (-9e3, 3e4, 1), (3e4, -9e3, 1)], (count, 1))
@@ -47,7 +50,7 @@ def test_ctrl_c_ends_a_frame_that_would_take_many_minutes(scene):
     assert run(f"""
         scene, camera = {scene}, raster.Camera.pixels()
         before = raster.render(scene, camera, width=4, height=4).color
-        threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+        threading.Timer(0.3, _thread.interrupt_main).start()
         try:
             raster.render(scene, camera, width=8000, height=8000, samples=8, threads=2)
         except KeyboardInterrupt:

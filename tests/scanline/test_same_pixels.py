@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import shapes
+from systems import needs_posix
 
 import raster
 from raster._native import isa
@@ -102,6 +103,7 @@ def test_one_scene_renders_from_several_threads_at_once():
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+@needs_posix
 def test_a_forked_child_renders_after_its_parent_has():
     digest("knot", threads=2)
     with multiprocessing.get_context("fork").Pool(2) as pool:

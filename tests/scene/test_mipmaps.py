@@ -9,6 +9,7 @@ import pytest
 import reference
 import shapes
 from PIL import Image
+from systems import needs_posix
 
 import raster
 from raster.renderers.prepared_maps import MOST_ATLASES
@@ -100,6 +101,7 @@ def test_threads_that_build_at_once_in_any_order_get_the_same_bytes(expected, se
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@needs_posix
 def test_a_child_forked_while_tiles_are_being_built_finishes_them(expected):
     material = cut_out()
 

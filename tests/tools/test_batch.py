@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from samples import python, read, tree, write_model
+from systems import LINKS, needs_posix
 
 import raster
 from raster.tools.batch import executors, local
@@ -19,7 +20,7 @@ from raster.tools.batch.fingerprints import fingerprint
 from raster.tools.batch.job import Job
 
 NAMES = ["a/model.obj", "b/c/model.obj", "b/model.OBJ"]
-forking = pytest.mark.skipif(not local.can_fork(), reason="workers are threads here")
+forking = pytest.mark.skipif(not local.can_fork(), reason="workers are not forked here")
 
 
 @pytest.fixture(autouse=True)
@@ -51,7 +52,8 @@ def test_outputs_mirror_the_input_and_match_their_cameras():
 def test_finding(tmp_path):
     for name in ("in/._model.obj", "in/.git/x.obj", "in/notes.txt", "odd[1]/x.obj"):
         write_model(Path(name))
-    os.symlink(tmp_path / "in", "in/a/loop")
+    if LINKS:
+        os.symlink(tmp_path / "in", "in/a/loop")
     assert find("in") == (str(tmp_path / "in"), NAMES)
     assert find("in/b/**/*.obj") == (str(tmp_path / "in/b"), ["c/model.obj"])
     assert find("in/[b]") == (str(tmp_path / "in"), NAMES[1:])
@@ -135,11 +137,13 @@ def test_stale_outputs_go_and_other_files_stay():
 
 def test_bad_models_are_reported_and_the_rest_go_on():
     Path("in/a/bad.obj").write_bytes(b"\x89PNG\r\n\x1a\n\0\0")
-    os.symlink("nowhere.obj", "in/a/gone.obj")
-    os.mkfifo("in/a/pipe.obj")
-    with pytest.warns(raster.RasterWarning, match="3 of 6 models failed"):
+    if hasattr(os, "mkfifo"):
+        os.symlink("nowhere.obj", "in/a/gone.obj")
+        os.mkfifo("in/a/pipe.obj")
+    bad = ["a/bad.obj", "a/gone.obj", "a/pipe.obj"] if hasattr(os, "mkfifo") else ["a/bad.obj"]
+    with pytest.warns(raster.RasterWarning, match=f"{len(bad)} of {len(bad) + 3} models failed"):
         result = batch()
-    assert (result.rendered, list(result.failed)) == (NAMES, ["a/bad.obj", "a/gone.obj", "a/pipe.obj"])
+    assert (result.rendered, list(result.failed)) == (NAMES, bad)
     assert os.listdir("out/a") == ["model.obj"]
 
 
@@ -214,7 +218,7 @@ def test_a_killed_worker_fails_only_its_own_model(monkeypatch):
     assert not multiprocessing.active_children()
 
 
-@forking
+@needs_posix
 @pytest.mark.parametrize("repeated", [False, True])
 def test_ctrl_c_is_quiet_and_leaves_whole_files(repeated):
     Path("in/a/bad.obj").write_text("f 1 2 3")

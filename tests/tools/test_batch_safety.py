@@ -1,7 +1,6 @@
 """A batch loses nothing to a failure, a kill or another batch."""
 
 import errno
-import fcntl
 import json
 import os
 import shutil
@@ -13,10 +12,11 @@ from threading import Event
 import pytest
 from PIL import Image
 from samples import python, read, tree, until, write_model
+from systems import needs_posix
 
 import raster
 from raster.frame import png
-from raster.tools.batch import drafts, local
+from raster.tools.batch import drafts
 
 FOLDER = Path("out/a.obj")
 
@@ -127,7 +127,6 @@ def test_a_worker_that_outlives_its_batch_is_waited_for(monkeypatch):
     assert tree(Path("out")) == tree(Path("alone"))
 
 
-@pytest.mark.skipif(not local.can_fork(), reason="workers are threads here")
 def test_the_workers_of_a_killed_batch_stop_and_hold_no_lock():
     batch()
     before = tree(Path("out"))
@@ -138,11 +137,12 @@ def test_the_workers_of_a_killed_batch_stop_and_hold_no_lock():
     assert (process.communicate(timeout=60), tree(Path("out"))) == (("", ""), before)
 
 
+@needs_posix
 def test_a_file_system_with_no_locks(monkeypatch):
     def flock(*arguments):
         raise OSError(errno.ENOLCK, "No locks available")
 
-    monkeypatch.setattr(fcntl, "flock", flock)
+    monkeypatch.setattr("fcntl.flock", flock)
     with pytest.warns(raster.RasterWarning, match="has no locks"):
         assert batch().rendered == ["a.obj"]
 
@@ -204,6 +204,7 @@ def test_a_rerun_reads_each_model_once(monkeypatch):
     assert batch(width=20).rendered == models == ["a.obj", "b.obj"]
 
 
+@needs_posix
 def test_links_and_permissions_of_outputs_are_kept():
     batch()
     (FOLDER / "000.png").rename("elsewhere.png")

@@ -8,6 +8,7 @@ from contextlib import ExitStack
 
 import pytest
 from samples import python, tree, until, write_model
+from systems import needs_posix
 
 import raster
 
@@ -38,6 +39,7 @@ def start(tmp_path):
         yield start
 
 
+@needs_posix
 def test_a_worker_killed_midway_changes_no_byte(tmp_path, start):
     for number in range(12):
         write_model(tmp_path / "in" / str(number) / "model.obj", height=1 + number / 10)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from raster._util import system
 from raster._util.errors import RasterError, warn
 from raster.tools.batch.locks import locked
 
@@ -29,7 +30,7 @@ def claimed(output: str, models: list[str]) -> Iterator[None]:
 
 def _check(claim: Path, models: list[str]) -> None:
     try:
-        both = set(os.fsdecode(claim.read_bytes()).split("\0")).intersection(models)
+        both = set(os.fsdecode(system.patiently(claim.read_bytes)).split("\0")).intersection(models)
     except FileNotFoundError:
         return
     if _is_held(claim, PATIENCE if both else 0) and both:

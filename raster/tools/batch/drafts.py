@@ -9,7 +9,7 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from raster._util import files
+from raster._util import files, system
 from raster.tools.batch import records
 from raster.tools.batch.locks import locked
 
@@ -54,7 +54,7 @@ def _settle(folder: str) -> None:
         leftovers = filter(files.DRAFT.fullmatch, os.listdir(folder))
         for name in (*stale(folder, outputs), *leftovers, records.NAME):  # no record stands over a mix
             with suppress(FileNotFoundError):
-                os.unlink(os.path.join(folder, name))
+                system.patiently(os.unlink, os.path.join(folder, name))
         for name in (*set(os.listdir(drafts)).intersection(outputs), records.NAME):
             files.move(os.path.join(drafts, name), os.path.join(folder, name))
     with suppress(FileNotFoundError):

@@ -2,10 +2,13 @@
 
 from collections.abc import Generator, Iterable
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from threading import Event
+from typing import TypeVar
 
+from raster._util import system
 from raster._util.errors import RasterError, described, warn
 from raster.tools.batch.job import Job, Outcome
 
@@ -13,6 +16,14 @@ WINDOW = 1024  # models submitted and not finished, which bounds memory however 
 CONNECT_SECONDS = 10
 
 Outcomes = Generator[Outcome, None, None]
+T = TypeVar("T")
+
+
+def next_of(queue: SimpleQueue[T]) -> T:
+    """`queue.get()`, which Ctrl-C ends on every system."""
+    while True:
+        with suppress(Empty):
+            return queue.get(timeout=system.WAIT_SECONDS)
 
 
 def outcomes(job: Job, models: Iterable[str], executor: Executor, window: int = WINDOW) -> Outcomes:
@@ -20,7 +31,7 @@ def outcomes(job: Job, models: Iterable[str], executor: Executor, window: int = 
     finished: SimpleQueue[Future[Outcome]] = SimpleQueue()
 
     def collect() -> Outcome:
-        future = finished.get()
+        future = next_of(finished)
         model = running.pop(future)
         try:
             return future.result()
@@ -45,8 +56,8 @@ def outcomes(job: Job, models: Iterable[str], executor: Executor, window: int = 
             future.cancel()
 
 
-def on_threads(job: Job, models: Iterable[str], workers: int | None) -> Outcomes:
-    """For systems that cannot fork."""
+def on_threads(job: Job, models: Iterable[str], workers: int) -> Outcomes:
+    """For a job that no other process can take."""
     stop = Event()
     with ThreadPoolExecutor(workers) as pool:
         try:

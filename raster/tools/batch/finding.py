@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
-from raster._util import checks
+from raster._util import checks, system
 from raster._util.errors import RasterError
 from raster._util.files import FilePath
 from raster.formats import EXTENSIONS, is_model_name
@@ -17,7 +17,7 @@ WILDCARD = re.compile(r"[*?\[]")
 
 
 def find(models: Models) -> tuple[str, list[str]]:
-    """The deepest folder that holds all that was named, and each model's path from there, sorted.
+    """The deepest folder that holds all that was named, and each model's path from there, with slashes, sorted.
 
     That folder comes from the arguments and not from what they match, so a new model moves no output.
     """
@@ -42,9 +42,12 @@ def find(models: Models) -> tuple[str, list[str]]:
         paths.update(map(os.path.abspath, found))
     if not paths:
         raise RasterError("the list of models is empty")
-    top = os.path.commonpath([*bases, *{os.path.dirname(path) for path in paths}])
+    try:
+        top = os.path.commonpath([*bases, *{os.path.dirname(path) for path in paths}])
+    except ValueError:
+        raise RasterError("the models are on several drives, so no folder holds them all") from None
     start = len(os.path.join(top, ""))
-    return top, sorted(path[start:] for path in paths)
+    return top, sorted(system.with_slashes(path[start:]) for path in paths)
 
 
 def regular(path: str) -> str:

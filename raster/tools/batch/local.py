@@ -17,14 +17,15 @@ from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import cast
 
+from raster._util import system
 from raster.tools.batch.job import Job, Outcome
 
 GRACE_SECONDS = 0.5  # for a stopped worker to remove its drafts
 
 
 def can_fork() -> bool:
-    """The system libraries of macOS do not survive a fork, and a daemonic process may have no children."""
-    return sys.platform == "linux" and not multiprocessing.current_process().daemon
+    """multiprocessing lets a daemonic process have no children."""
+    return system.FORKS_SAFELY and not multiprocessing.current_process().daemon
 
 
 def outcomes(job: Job, models: Iterable[str], workers: int) -> Generator[Outcome, None, None]:
@@ -49,7 +50,8 @@ def outcomes(job: Job, models: Iterable[str], workers: int) -> Generator[Outcome
                 try:
                     outcome = pipe.recv()
                 except (EOFError, OSError):
-                    outcome = Outcome(model, "failed", _death(processes.pop(pipe)))
+                    processes[pipe].join()
+                    outcome = Outcome(model, "failed", death(processes.pop(pipe).exitcode or 0))
                     pipe.close()
                 assign(None if pipe.closed else pipe)
                 yield outcome
@@ -91,8 +93,8 @@ def _serve(job: Job, pipe: Connection, inherited: list[Connection]) -> None:
     os._exit(0)
 
 
-def _death(process: BaseProcess) -> str:
-    process.join()
-    if (code := process.exitcode or 0) >= 0:
+def death(code: int) -> str:
+    """Why a model failed, whose worker ended with this exit code."""
+    if code >= 0:
         return f"its process ended with status {code}"
     return f"its process was ended by signal {-code}{', perhaps for want of memory' * (-code == signal.SIGKILL)}"

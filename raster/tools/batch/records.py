@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
+from raster._util import system
 from raster._util.files import replacing
 from raster.formats.spelling import ignoring_case
 
@@ -40,11 +41,17 @@ def read(folder: str) -> dict[str, Any]:
 def write(folder: str, options: str, model: str, inputs: dict[str, str | None], outputs: Iterable[str]) -> None:
     record = {
         "options": options,
-        "inputs": {os.path.relpath(path, os.path.dirname(model)): digest for path, digest in inputs.items()},
+        "inputs": {_from_model(path, model): digest for path, digest in inputs.items()},
         "outputs": {name: os.path.getsize(os.path.join(folder, name)) for name in outputs},
     }
     with replacing(os.path.join(folder, NAME)) as file:
         file.write(f"{json.dumps(record, indent=1)}\n".encode())
+
+
+def _from_model(path: str, model: str) -> str:
+    with suppress(ValueError):  # no relative path leads to another drive
+        path = os.path.relpath(path, os.path.dirname(model))
+    return system.with_slashes(path)
 
 
 def holds(folder: str, options: str, model: str) -> bool:
@@ -67,5 +74,5 @@ def holds(folder: str, options: str, model: str) -> bool:
 def _unchanged(path: str, digest: str | None) -> bool:
     if digest == MISSING_IN_ANY_CASE:
         drive, rest = os.path.splitdrive(path)
-        return not os.path.isfile(ignoring_case(drive + os.sep, rest.replace(os.sep, "/").lstrip("/")))
+        return not os.path.isfile(ignoring_case(drive + os.sep, system.with_slashes(rest).lstrip("/")))
     return content(path) == digest

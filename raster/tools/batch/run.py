@@ -10,7 +10,7 @@ from typing import Unpack, get_args
 
 import raster
 from raster import formats, limits
-from raster._util import checks
+from raster._util import checks, system
 from raster._util import threads as cores
 from raster._util.color import Color
 from raster._util.errors import RasterError, collected_warnings, warn
@@ -186,6 +186,8 @@ def _try_out(recipe: Recipe) -> None:
     for view, camera in recipe.cameras.items():
         if not isinstance(view, str) or not VIEW_NAME.fullmatch(view):
             raise RasterError(f"a view's name must be letters, digits and _.+- only, not {checks.shown(view)}")
+        if system.is_reserved(view):
+            raise RasterError(f"a view cannot be named {view!r} on Windows, where that is a device")
         size = frame_size(recipe.options.width, recipe.options.height, camera, recipe.stage.background)
         if "color" in recipe.options.buffers:
             saving.picture_format(view + recipe.extension, recipe.stage.background is None, size)
@@ -223,14 +225,14 @@ def _outcomes(
     if workers is not None and local.can_fork():
         yield from local.outcomes(job, models, workers)
         return
-    from raster.tools.batch import executors
+    from raster.tools.batch import executors, spawned
 
     if scheduler is not None:
         yield from executors.on_cluster(job, models, scheduler)
     elif executor is not None:
         yield from executors.outcomes(job, models, executor)
     else:
-        yield from executors.on_threads(job, models, workers)
+        yield from spawned.outcomes(job, models, workers or 1)
 
 
 def _note(result: BatchResult, outcome: Outcome) -> None:

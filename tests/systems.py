@@ -1,0 +1,41 @@
+"""Marks and helpers for tests that depend on the operating system."""
+
+import os
+import signal
+import sys
+import tempfile
+from _thread import interrupt_main
+from contextlib import contextmanager, suppress
+from threading import Timer
+
+import pytest
+
+
+def _makes_links():
+    """Windows asks for a privilege, and Wine reports success and makes nothing."""
+    with tempfile.TemporaryDirectory() as folder, suppress(OSError):
+        os.symlink("nowhere", link := os.path.join(folder, "link"))
+        return os.path.islink(link)
+    return False
+
+
+LINKS = _makes_links()
+WINDOWS = sys.platform == "win32"
+
+needs_links = pytest.mark.skipif(not LINKS, reason="there are no symbolic links here")
+needs_posix = pytest.mark.skipif(WINDOWS, reason="needs fork, signals, named pipes or permission bits")
+needs_windows = pytest.mark.skipif(not WINDOWS, reason="only Windows does this")
+
+
+@contextmanager
+def interrupted_after(seconds, wait=lambda: None):
+    """As by Ctrl-C, which comes after so long and then `wait()`. The block must last until it does."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background ignores it
+    timer = Timer(seconds, lambda: (wait(), interrupt_main()))
+    timer.start()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            yield
+    finally:
+        timer.cancel()
+        signal.signal(signal.SIGINT, previous)
