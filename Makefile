@@ -6,7 +6,7 @@ SOURCES := $(wildcard ext/*/* raster/_native/*.pxd) setup.py pyproject.toml
 requirements = $(BIN)/python -c 'import tomllib; \
 	print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["optional-dependencies"]["$(1)"], sep="\n")'
 
-.PHONY: picture test foreign old-manual lint checked packages cross fuzz bench clean
+.PHONY: picture test foreign old-manual lint checked packages free-threaded wheels cross windows fuzz bench clean
 
 picture: .venv/built
 	$(BIN)/raster render models/knot.obj -o knot.png
@@ -57,8 +57,19 @@ fuzz: build/checked/lib .venv/with-test
 packages: .venv/built
 	tools/check_packages.sh $(ABOVE_THE_KERNELS)
 
-cross: .venv/built
-	tools/check_other_architecture.sh
+# These four keep what they download in $RASTER_DOWNLOADS, by default build/downloads. They need Debian and micromamba.
+free-threaded:
+	tools/check_free_threaded.sh $(TESTS)
+
+wheels:
+	for platform in linux-aarch64 linux-x86_64 win-amd64 macosx-11.0-arm64 macosx-11.0-x86_64; do \
+		tools/build_wheel.sh $$platform || exit; done
+
+cross:
+	tools/check_other_architecture.sh $(TESTS)
+
+windows: .venv/built
+	tools/check_windows.sh $(TESTS)
 
 bench: .venv/built .venv/with-bench
 	$(BIN)/python benchmarks/rasterizing.py
@@ -68,6 +79,7 @@ clean:
 	rm -rf .venv build dist *.egg-info raster/_native/*.so
 
 .venv/ready: pyproject.toml
+	rm -f raster/_native/*.cpython-3??-*.so  # Python would import these before the abi3 modules
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q "setuptools>=77" "Cython>=3.1"
 	$(BIN)/pip install -q --no-build-isolation -e .

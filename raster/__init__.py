@@ -7,6 +7,7 @@ PYTEST_DONT_REWRITE: or pytest warns when this package, which has a plugin, was 
 """
 
 from importlib import import_module
+from threading import RLock
 from typing import TYPE_CHECKING
 
 from raster._util.errors import RasterError, RasterWarning
@@ -75,14 +76,27 @@ __all__ = ["RasterError", "RasterWarning"]
 __all__ += list(_HOMES)
 
 
-def __getattr__(name: str) -> object:
-    from raster._native.processor import call_exactly  # modules work out constants as they load
+_loading = RLock()
 
+
+def _loaded(module: str) -> object:
+    """By one thread at a time: Python raises an error if two enter a package by different modules."""
+    in_turn = _loading.acquire(timeout=10)  # not for ever, since its holder may wait for an import that called us
+    try:
+        from raster._native.processor import call_exactly  # modules work out constants as they load
+
+        return call_exactly(import_module, (f"raster.{module}",), {})
+    finally:
+        if in_turn:
+            _loading.release()
+
+
+def __getattr__(name: str) -> object:
     if name in _MODULES:
-        return call_exactly(import_module, (f"raster.{name}",), {})
+        return _loaded(name)
     if name not in _HOMES:
         raise AttributeError(f"module 'raster' has no attribute {name!r}")
-    value = globals()[name] = getattr(call_exactly(import_module, (f"raster.{_HOMES[name]}",), {}), name)
+    value = globals()[name] = getattr(_loaded(_HOMES[name]), name)
     return value
 
 
