@@ -16,14 +16,16 @@ from PIL import Image
 import raster
 from raster.cli import main
 from raster.formats import EXTENSIONS
+from raster.formats.writers import WRITERS
 
 CORNERS = ["0 0 0", "1 0 0", "0 1 0"]
 
 
 def write_models(folder: Path) -> None:
     knot = raster.load(Path(__file__).parents[1] / "models/knot.obj")
-    for name in ("knot.ply", "knot.glb", "knot.obj"):
-        knot.save(folder / name)
+    for extension, write in WRITERS.items():
+        with open(folder / f"knot{extension}", "wb") as file:
+            write(file, knot.vertices, np.full(knot.vertices.shape, 0.5, np.float32), knot.faces)
     (folder / "packed.ply.gz").write_bytes(gzip.compress((folder / "knot.ply").read_bytes()))
     (folder / "triangle.off").write_text("\n".join(["OFF", "3 1 0", *CORNERS, "3 0 1 2\n"]))
     facet = ["facet normal 0 0 1", "outer loop", *(f"vertex {corner}" for corner in CORNERS), "endloop", "endfacet"]
