@@ -52,7 +52,7 @@ plugins:
             extensions: ["tools/site_pages.py:DerivedProperties"]
             docstring_style: google
             # One entry may cover several arguments, or one of `**options`.
-            docstring_options: {warn_unknown_params: false, warn_missing_types: false}
+            docstring_options: {warn_unknown_params: false, warn_missing_types: false, returns_multiple_items: false}
             docstring_section_style: list
             show_root_heading: true
             show_source: false
@@ -60,7 +60,7 @@ plugins:
             show_labels: false
             show_attribute_values: false
             separate_signature: true
-            line_length: 120
+            line_length: 92
             merge_init_into_class: true
             inherited_members: true
             members_order: source
@@ -69,4 +69,4 @@ plugins:
               - "!^_"
               - "^__call__$"
               - "!^(from_prototype|geometry|marks|resolved|projection|source|lights_for|wraps|uv_matrix|value_range)$"
-              - "!^(is_metallic_roughness|states_color|follows_encoding|under_vertex_colors|brightest)$"
+              - "!^(is_metallic_roughness|states_color|follows_encoding|under_vertex_colors|brightest|distortion_options)$"

@@ -73,9 +73,9 @@ def random(
     """From directions drawn at random, uniformly by area.
 
     Args:
-        count: How many. A larger count adds views after those of a smaller one.
-        seed: The same seed gives the same cameras on every machine, whatever the version of Python or NumPy.
-        elevations: The least and the greatest, in degrees. (0, 90) is the upper hemisphere.
+        count: how many. A larger count adds views after those of a smaller one.
+        seed: the same seed gives the same cameras on every machine, whatever the version of Python or NumPy.
+        elevations: the least and the greatest, in degrees. (0, 90) is the upper hemisphere.
     """
     count = checks.integer("the number of views", count, 1, limits.VIEWS)
     if checks.numeric("elevations", elevations).shape != (2,):

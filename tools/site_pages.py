@@ -20,17 +20,18 @@ OUTER_PAGES = {"index.md": "README.md", "changelog.md": "CHANGELOG.md"}
 
 # The API page starts with these, in this order. The rest of `raster.__all__` follows them.
 NAMES = """
-    render Frame trace radiosity Solution load load_scene formats.read
+    render Frame Annotation render_uv trace radiosity Solution load load_scene formats.read
     Scene Mesh Points Lines Material Texture Camera views
     AmbientLight DirectionalLight PointLight SpotLight EnvironmentLight illumination
     compare diff Comparison turntable tools.turntable.Turntable contact_sheet batch tools.batch.run.BatchResult
-    testing.Golden testing.assert_image_equal testing.ImageMismatch
+    tools.batch.job.Outcome testing.Golden testing.assert_image_equal testing.ImageMismatch
 """
 RESULT = {"merge_init_into_class": False}  # for a class whose constructor users do not call
 OPTIONS = {
-    "Frame": RESULT | {"show_signature_annotations": True},  # which give the buffers' types
-    "views": {"members": ["ring", "turn", "sphere", "axes"]},
-    **dict.fromkeys(["Camera", "Solution", "Comparison", "tools.turntable.Turntable", "testing.Golden"], RESULT),
+    **dict.fromkeys(["Frame", "Annotation"], RESULT | {"show_signature_annotations": True}),  # the buffers' types
+    "views": {"members": ["ring", "turn", "sphere", "random", "axes"]},
+    **dict.fromkeys(["Camera", "Solution", "Comparison"], RESULT),
+    **dict.fromkeys(["tools.turntable.Turntable", "tools.batch.run.BatchResult", "testing.Golden"], RESULT),
 }
 
 

@@ -35,12 +35,14 @@ Source = Callable[[Collection[str]], dict[str, NDArray[np.generic]]]
 
 
 class Frame:
-    """Every buffer is a writable, C-contiguous array with row 0 at the top, computed on first use.
+    """A picture and its measurements, as a renderer returns them.
 
+    Every buffer is a writable, C-contiguous array with row 0 at the top, computed on first use.
     `color`, `alpha` and `linear` are anti-aliased. The others are taken at pixel centres, from the nearest surface.
 
-    camera: the camera with its position, intrinsics and size filled in; it can be used again.
-    transparent: whether the background is, so that `save` and `to_image` add `alpha`.
+    Attributes:
+        camera: the camera with its position, intrinsics and size filled in; it can be used again.
+        transparent: whether the background is, so that `save` and `to_image` add `alpha`.
     """
 
     def __init__(
@@ -83,7 +85,7 @@ class Frame:
 
     @property
     def face_id(self) -> NDArray[np.int32]:
-        """(H,W) index into that object's `faces`, and -1 on the background."""
+        """(H,W) index into that object's faces, points or edges, and -1 on the background."""
         return self._buffer("face_id")
 
     @property
@@ -126,7 +128,7 @@ class Frame:
 
     @property
     def objects(self) -> Annotations:
-        """For each of the scene's objects, its masks, its boxes and its visible fraction; see `Annotation`."""
+        """An `Annotation` for each object, as `object_id` counts them: its masks, boxes and visible fraction."""
         if self._objects is None:
             survey = self._surveyed("objects")
             self._objects = Annotations(self.object_id, survey)

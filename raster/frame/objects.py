@@ -26,7 +26,7 @@ class Patch(NamedTuple):
 
 
 class Annotation:
-    """One object in a frame, at pixel centres. What is `full_` is measured as if it were alone in the scene.
+    """One object in a frame, at pixel centres. The `full_` members measure it as if it were alone in the scene.
 
     A box is (x, y, width, height) in whole pixels, as in COCO, and (0, 0, 0, 0) if it has none. `full_bbox` and
     `full_area` take in what lies outside the picture, up to one picture's width and height away, as in BOP.
@@ -44,7 +44,7 @@ class Annotation:
 
     @property
     def bbox(self) -> tuple[int, int, int, int]:
-        """Of `mask`."""
+        """The box around `mask`."""
         return self._seen.box
 
     @property
@@ -59,7 +59,7 @@ class Annotation:
 
     @property
     def full_bbox(self) -> tuple[int, int, int, int]:
-        """Of its whole silhouette, so x and y may be negative."""
+        """The box around its whole silhouette, so x and y may be negative."""
         return self._whole.box
 
     @property

@@ -155,14 +155,16 @@ class Camera(Value):
     ) -> Self:
         """The camera that projects X to K·(R·X + t).
 
-        R: a 3×3 matrix, its nine numbers row by row, or a rotation vector.
-        size: (width, height).
-        distortion: OpenCV's 4, 5, 8, 12 or 14 coefficients. Each pixel is then drawn along its own ray, and a
-            background photo is left as it is. A lens that folds over inside the picture is refused.
-        fisheye: `distortion` is the four coefficients of cv2.fisheye, by default zeros. That model ends 90° from the
-            view axis, and pixels beyond 89° may show only the background.
-        pixel_center: where the given K has the centre of the first pixel: 0 in OpenCV, and 0.5 in COLMAP, pyrender and
-            bop_toolkit's renderers. `camera.K` and `project` have it at 0 either way.
+        Args:
+            K: (3,3), which may have skew and any principal point.
+            R: a 3×3 matrix, its nine numbers row by row, or a rotation vector.
+            size: (width, height).
+            distortion: OpenCV's 4, 5, 8, 12 or 14 coefficients. Each pixel is then drawn along its own ray, and a
+                background photo is left as it is. A lens that folds over inside the picture is refused.
+            fisheye: `distortion` is the four coefficients of cv2.fisheye, by default zeros. That model ends 90° from
+                the view axis, and pixels beyond 89° may show only the background.
+            pixel_center: where the given K has the centre of the first pixel: 0 in OpenCV, and 0.5 in COLMAP, pyrender
+                and bop_toolkit's renderers. `camera.K` and `project` have it at 0 either way.
         """
         turn = checks.numeric("R", R)
         if turn.size == 3:

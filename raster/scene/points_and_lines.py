@@ -107,11 +107,12 @@ class Points(PlacedMarks):
 
     @property
     def size(self) -> float:
+        """In pixels across."""
         return self.marks.size
 
     @property
     def radius(self) -> float | None:
-        """Before any transform."""
+        """Of balls, before any transform; or None."""
         return self.marks.radius or None
 
     @checks.entry_point
@@ -178,6 +179,7 @@ class Lines(PlacedMarks):
 
     @property
     def width(self) -> float:
+        """In pixels."""
         return self.marks.size
 
     @checks.entry_point

@@ -8,6 +8,8 @@ Before binning
     The ground: ground.py makes an image of its shadow, which is laid over the background at the end.
     Hidden instances: binned.pxi scans the nearest few first, and drops those that they hide (hidden_instances.pxd).
     The near and far planes: clipping.pxd.
+    A lens that distorts: renderers/warps.py keeps the table of ext/scene/warp.pxd. warped_boxes.pxd bins the faces, and
+        warped_fill.pxd later takes the place of fill.pxd.
 After binning
     Flat and Gouraud shading: lighting.py lights the faces or vertices that binning kept, into a `LightTable`
         (light_table.pxi). That light is interpolated, and lamps.pxd is skipped.

@@ -28,7 +28,16 @@ Status = Literal["rendered", "skipped", "failed"]
 
 
 class Outcome(NamedTuple):
-    model: str  # its path within the batch
+    """What became of one model of a batch.
+
+    Attributes:
+        model: its path within the batch.
+        status: "rendered", "skipped" or "failed".
+        error: why it failed, or None.
+        warnings: their messages.
+    """
+
+    model: str
     status: Status
     error: str | None = None
     warnings: tuple[str, ...] = ()

@@ -41,11 +41,18 @@ VIEW_NAME = re.compile(r"\w[\w.+-]{0,99}")
 
 @dataclass(repr=False)
 class BatchResult:
-    """Models are named by their paths within the batch, which are also their folders within the output."""
+    """What became of the models. Each is named by its path within the batch, which is also its folder in the output.
+
+    Attributes:
+        rendered: those that were drawn, sorted.
+        skipped: those that were finished already.
+        failed: the cause, for each that failed.
+        warnings: those of each model that gave any.
+    """
 
     rendered: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
-    failed: dict[str, str] = field(default_factory=dict)  # with the cause
+    failed: dict[str, str] = field(default_factory=dict)
     warnings: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
     def __str__(self) -> str:
@@ -96,30 +103,32 @@ def batch(
     report: Callable[[Outcome], object] | None = None,
     **options: Unpack[RenderArguments],
 ) -> BatchResult:
-    """Render each model from each view, into OUTPUT/its/path.obj/VIEW.png, with K, R and t in VIEW.json.
+    """Render each model from each view, and return a `BatchResult`.
 
-    Each model also gets a transforms.json, which nerfstudio and instant-ngp read: its pictures and depth images with
-    their intrinsics and OpenGL poses. There is none if no colour is saved, or if a view is parallel, has skew,
-    or has distortion beyond k1, k2, p1 and p2.
-    The default lights follow the camera, so give `lights` if all views should be of one lit scene.
+    Each model gets a folder at its own path in `output`, with VIEW.png, its camera in VIEW.json, and where that format
+    can hold the cameras, a transforms.json for nerfstudio and instant-ngp. Models that are finished are skipped. The
+    default lights follow the camera, so give `lights` if all views should be of one lit scene.
 
-    models: folders, glob patterns or files.
-    views: a number (a ring), "sphere:N", "random:N", "axes", or cameras, which a mapping may name. None is the
-        default view. All models get the same.
-    seed: of the views "random:N"; by default 0.
-    normalize: centre each model on 0, and scale it so that its longest side is 1. Cameras, lights, sections and
-        buffers then refer to it as moved, and VIEW.json holds that 4×4 matrix as "model_to_world".
-    buffers: colour goes into an image of the `format`, and the rest into VIEW.npz. With `depth_scale`, depth goes
-        into VIEW.depth.png, as `Frame.save_depth` writes it.
-    root, up, crease_angle, material, lights, background, options: as for `load`, `Mesh.smoothed`,
-        `Mesh.with_material`, `Scene` and `render`.
-    specular, shininess, metallic, roughness: change that term in every material, and keep the rest.
-    scalars, cmap, clim: as for `load`. `point_size` and `line_width` are in pixels.
-    workers: how many processes, by default one for each core. `executor`, or the address of a Dask `scheduler`,
-        takes their place. `threads` is for each worker.
-    force: redo the models that are finished too.
-    progress: whether to show a bar; by default, on a terminal and in a notebook.
-    report: is called with each model's Outcome as it comes. Without it, one warning at the end tells of failures.
+    Args:
+        models: folders, glob patterns or files.
+        output: a folder, which is made if need be.
+        views: a number (a ring), "sphere:N", "random:N", "axes", or cameras, which a mapping may name. None is the
+            default view. All models get the same.
+        seed: of the views "random:N"; by default 0.
+        normalize: centre each model on 0, and scale it so that its longest side is 1. Cameras, lights, sections and
+            buffers then refer to it as moved, and VIEW.json holds that 4×4 matrix as "model_to_world".
+        buffers: those to save. Colour goes into an image of the `format`, and the rest into VIEW.npz.
+        depth_scale: save depth into VIEW.depth.png instead, as `Frame.save_depth` writes it.
+        root, up, scalars, cmap, clim: as for `load`.
+        crease_angle, material: as for `Mesh.smoothed` and `Mesh.with_material`.
+        specular, shininess, metallic, roughness: change that term in every material, and keep the rest.
+        point_size, line_width: in pixels.
+        lights, background, options: as for `render`. `threads` is for each worker.
+        workers: how many processes; by default one for each core.
+        executor, scheduler: in their place, a `concurrent.futures.Executor`, or the address of a Dask scheduler.
+        force: redo the models that are finished too.
+        progress: whether to show a bar; by default, on a terminal and in a notebook.
+        report: is called with each model's `Outcome` as it comes. Without it, one warning at the end tells of failures.
     """
     if "camera" in options:
         raise RasterError("batch takes views=(...) in place of camera")
