@@ -69,4 +69,4 @@ plugins:
               - "!^_"
               - "^__call__$"
               - "!^(from_prototype|geometry|marks|resolved|projection|source|lights_for|wraps|uv_matrix|value_range)$"
-              - "!^(is_metallic_roughness|states_color|follows_encoding|under_vertex_colors|brightest|distortion_options)$"
+              - "!^(is_metallic_roughness|states_color|follows_encoding|under_vertex_colors|brightest|distortion_options|compute)$"

@@ -223,7 +223,7 @@ def stage(args: Namespace, *outputs: str | None) -> Scene:
     """The scene of `add_scene`, with no mesh."""
     options = scene_options(args)
     check_distinct(outputs)
-    protect([options.get("background"), *given(args, "environment").values()], outputs)
+    protect(given(args, "background", "environment").values(), outputs)
     return Scene([], **options)
 
 

@@ -1,7 +1,5 @@
 """OpenEXR images, through the format's own library."""
 
-import os
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,20 +7,19 @@ from numpy.typing import NDArray
 
 from raster import limits
 from raster._util.errors import RasterError
+from raster._util.files import FilePath
+from raster.scene.image_files import SizeCheck, begins_with
 
 MAGIC = b"\x76\x2f\x31\x01"
 BRIGHTEST = 65504  # the greatest half float, which stands in for infinity
 MOST_VALUES = 4 * limits.TEXTURE_PIXELS
 
-SizeCheck = Callable[[str, int, int], None]  # of a name, a width and a height
+
+def is_exr(path: FilePath) -> bool:
+    return begins_with(path, MAGIC)
 
 
-def is_exr(path: str | os.PathLike[str]) -> bool:
-    with open(path, "rb") as file:
-        return file.read(len(MAGIC)) == MAGIC
-
-
-def read_exr(name: str, path: str | os.PathLike[str], check_size: SizeCheck) -> NDArray[np.float32]:
+def read_exr(name: str, path: FilePath, check_size: SizeCheck) -> NDArray[np.float32]:
     """Linear (H,W,C) from the first part: R, G and B, or else Y or its only channel; and A, no longer premultiplied."""
     try:
         import OpenEXR

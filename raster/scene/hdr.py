@@ -1,8 +1,6 @@
 """Radiance pictures (.hdr): a text header, and then pixels of three mantissas and a shared exponent."""
 
-import os
 import re
-from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,20 +8,19 @@ from numpy.typing import NDArray
 from raster import limits
 from raster._native.rgbe import read_scanlines
 from raster._util.errors import RasterError
+from raster._util.files import FilePath
+from raster.scene.image_files import SizeCheck, begins_with
 
 MAGICS = b"#?RADIANCE", b"#?RGBE"
 LONGEST_HEADER = 1 << 16
 HEADER = re.compile(rb"(.*?)\n\r?\n([-+])([XY]) +(\d{1,9}) +([-+])(?!\3)[XY] +(\d{1,9}) *\r?\n", re.DOTALL)
 
 
-def is_hdr(path: str | os.PathLike[str]) -> bool:
-    with open(path, "rb") as file:
-        return file.read(max(map(len, MAGICS))).startswith(MAGICS)
+def is_hdr(path: FilePath) -> bool:
+    return begins_with(path, *MAGICS)
 
 
-def read_hdr(
-    name: str, path: str | os.PathLike[str], check_size: Callable[[str, int, int], None]
-) -> NDArray[np.float32]:
+def read_hdr(name: str, path: FilePath, check_size: SizeCheck) -> NDArray[np.float32]:
     """Linear (H,W,3), as stored: like other renderers, it does not undo an EXPOSURE line."""
     with open(path, "rb") as file:
         header = HEADER.match(file.read(LONGEST_HEADER))

@@ -371,6 +371,49 @@ def test_a_sheet_names_the_model_and_waits_for_no_pipe(command):
     assert error.endswith("pipe.obj is not a regular file")
 
 
+def test_a_sky_as_the_background_may_replace_an_output_but_not_itself(command):
+    for _ in range(2):
+        assert command("render t.obj -o sky.png --size 8 --background environment") == (0, "", [])
+    for use in "--environment sky.png --background environment", "--background sky.png":
+        status, _, (error,) = command(f"render t.obj -o sky.png {use}")
+        assert status == 2 and error.endswith("it is one of the inputs")
+
+
+def test_a_batch_draws_the_backs_of_single_sided_faces_if_asked(command):
+    corners = np.array([(-1, -1, 0), (-1, 1, 0), (1, 0, 0)], "<f4")  # its front faces away
+    document = {
+        "asset": {"version": "2.0"},
+        "buffers": [{"uri": "back.bin", "byteLength": corners.nbytes}],
+        "bufferViews": [{"buffer": 0, "byteLength": corners.nbytes}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+    }
+    Path("back.bin").write_bytes(corners.tobytes())
+    Path("back.gltf").write_text(json.dumps(document))
+    for option, shows in ("", False), ("--double-sided", True):
+        assert command(f"batch back.gltf -o out --size 8 --buffers mask {option}")[0] == 0
+        with np.load("out/back.gltf/000.npz") as saved:
+            assert saved["mask"].any() == shows
+
+
+def test_diff_compares_the_radiance_of_hdr_files(command):
+    for name, red in ("a", 64), ("b", 192):  # in 256ths
+        Path(f"{name}.hdr").write_bytes(b"#?RADIANCE\n\n-Y 1 +X 1\n" + bytes([red, 128, 128, 128]))
+    status, output, _ = command("diff a.hdr b.hdr --json")
+    assert (status, json.loads(output)["max_error"]) == (1, 0.5)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="a pipe has no path here")
+def test_diff_reads_an_image_from_a_pipe(command):
+    command("render t.obj -o a.png --size 8")
+    reading, writing = os.pipe()
+    with open(reading, "rb"):
+        with open(writing, "wb") as pipe:
+            pipe.write(Path("a.png").read_bytes())
+        status, _, errors = command(f"diff /dev/fd/{reading} a.png")
+    assert (status, errors) == (0, [])
+
+
 def test_a_warning_is_not_repeated(command):
     Path("dot.obj").write_text("v 0 0 0\nf 1 1 1\n")
     assert len(command("turntable dot.obj -o a.gif --frames 3 --size 8")[2]) == 1

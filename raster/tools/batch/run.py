@@ -88,6 +88,7 @@ def batch(
     shininess: float | None = None,
     metallic: float | None = None,
     roughness: float | None = None,
+    double_sided: bool | None = None,
     scalars: str | None = None,
     cmap: ColorMap = "viridis",
     clim: Limits | None = None,
@@ -121,7 +122,7 @@ def batch(
         depth_scale: save depth into VIEW.depth.png instead, as `Frame.save_depth` writes it.
         root, up, scalars, cmap, clim: as for `load`.
         crease_angle, material: as for `Mesh.smoothed` and `Mesh.with_material`.
-        specular, shininess, metallic, roughness: change that term in every material, and keep the rest.
+        specular, shininess, metallic, roughness, double_sided: change that term in every material, and keep the rest.
         point_size, line_width: in pixels.
         lights, background, options: as for `render`. `threads` is for each worker.
         workers: how many processes; by default one for each core.
@@ -153,6 +154,8 @@ def batch(
         terms["metallic"] = metallic
     if roughness is not None:
         terms["roughness"] = roughness
+    if double_sided is not None:
+        terms["double_sided"] = double_sided
     recipe = Recipe(
         raster.__version__,
         named(views, seed=seed, **(orbit_for(drawing.look, {}) if isinstance(views, int | str) else {})),

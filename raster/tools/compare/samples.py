@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from raster._util import checks
 from raster._util.errors import RasterError, warn
 from raster.frame import Frame
-from raster.scene import images
+from raster.scene import exr, hdr, images
 
 Picture: TypeAlias = "Frame | images.ImageSource"
 Samples: TypeAlias = NDArray[Any]
@@ -83,7 +83,7 @@ def _still(name: str, source: Any) -> Samples:
     pixels = images.pixels(name, source)
     if not isinstance(source, str | os.PathLike):
         return _unclipped(source, pixels)
-    if not os.path.isfile(source):  # a pipe cannot be read again
+    if not os.path.isfile(source) or exr.is_exr(source) or hdr.is_hdr(source):  # Pillow cannot look at these again
         return pixels
     from PIL import Image
 
