@@ -129,7 +129,7 @@ def measure_faces(
     const double[:, ::1] vertices not None, const Py_ssize_t[:, ::1] corners not None, float[:, ::1] normals not None,
     double[::1] areas not None, float[:, ::1] angles, int threads,
 ):
-    """Fill `normals`, which are 0 up to LEAST_AREA, the doubled `areas`, and unless it is None, the corners' `angles`."""
+    """Fill the doubled `areas`, the `normals`, which are 0 up to LEAST_AREA, and the corners' `angles` if given."""
     cdef Py_ssize_t count = areas.shape[0]
     require(vertices.shape[1] == corners.shape[0] == normals.shape[0] == 3, "an array of triples")
     require(corners.shape[1] == normals.shape[1] == count, "an array of faces")

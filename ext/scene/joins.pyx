@@ -149,9 +149,9 @@ cdef class Pairing:
                         by_lesser.add(min(start, end), item_of(max(start, end), k * count + face))
             by_lesser.sort()
 
-    cdef inline void join(self, Py_ssize_t lesser, uint64_t one, uint64_t other, bint crowded, bint fill) noexcept nogil:
+    cdef inline void join(self, Py_ssize_t lesser, uint64_t one, uint64_t two, bint crowded, bint fill) noexcept nogil:
         """Two half-edges with the same ends."""
-        cdef Py_ssize_t a = number_of(one), b = number_of(other), edge = self.edge_count
+        cdef Py_ssize_t a = number_of(one), b = number_of(two), edge = self.edge_count
         cdef int j = (a >= self.count) + (a >= 2 * self.count), k = (b >= self.count) + (b >= 2 * self.count)
         cdef Py_ssize_t first = a - j * self.count, second = b - k * self.count
         cdef bint flipped = self.slots[j, first] == self.slots[k, second]

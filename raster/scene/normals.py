@@ -100,9 +100,9 @@ def _mean(slots: Indices, valence: Indices, normals: Floats, weights: Floats, th
 
 def _weighted_sums(
     slots: Indices, count: int, normals: Floats, weights: Floats, threads: int
-) -> list[NDArray[np.floating]]:
+) -> list[NDArray[np.number]]:
     """x, y and z."""
-    sums: list[NDArray[np.floating]] = [np.empty(0)] * 3
+    sums: list[NDArray[np.number]] = [np.empty(0)] * 3
 
     def add_up(axis: int) -> None:
         terms = np.multiply(weights, normals[axis], out=np.empty(weights.shape))

@@ -1,4 +1,4 @@
-"""The kernels behind a Topology, against plain Python."""
+"""The kernels that order faces and join them, against plain Python."""
 
 import itertools
 from collections import defaultdict
@@ -6,6 +6,7 @@ from collections import defaultdict
 import numpy as np
 import pytest
 
+from raster._native.corner_order import least_corners
 from raster._native.joins import Pairing, components
 from raster.scene.topology import Topology
 
@@ -57,3 +58,12 @@ def test_each_node_gets_the_least_of_its_component(links):
     for row in itertools.chain(*[ends] * links):
         least[row] = least[row].min()
     assert np.array_equal(components(80, *ends.T), least)
+
+
+@pytest.mark.parametrize("levels", [2, 1000])
+def test_the_least_corner_by_position_is_found_with_ties_and_without(levels):
+    points, faces = np.random.default_rng(0).integers(0, levels, (50, 3)).astype(float), tangle(50, 9000)
+    expected = [corners.index(min(corners)) for corners in points[faces].tolist()]
+    first, turned = least_corners(points, faces, 2)
+    assert first.tolist() == expected
+    assert np.array_equal(turned, np.take_along_axis(faces, (first[:, None] + np.arange(3)) % 3, 1))
