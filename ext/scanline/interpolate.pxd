@@ -6,8 +6,8 @@
 from libc.stdint cimport int32_t
 
 from core.vector cimport (
-    LANES, V3, Quad, assume, bits, choose, clamp, gather, gather_mixed, ieq, isplat, lane_numbers, length, lt, plus,
-    scaled, specialised, splat, splat_point, spread, to_float, unit, vf, vi, vmax, vmin, xyz,
+    LANES, V3, Quad, assume, bits, choose, clamp, gather, gather_mixed, ieq, isplat, lane, lane_numbers, length, lt,
+    plus, scaled, specialised, splat, splat_point, spread, to_float, unit, vf, vi, vmax, vmin, xyz,
 )
 from raster._native.modes cimport FLAT_SHADING
 from scanline.band cimport Band, Record, tag_of
@@ -18,7 +18,7 @@ from scanline.corners cimport (
 from scanline.fragments cimport Batch, Group, Shader, Span
 from scanline.screen cimport PROJECTED
 from scanline.view cimport View
-from scene.warp cimport Spots, spots_at
+from scene.warp cimport Spots, Warp, spots_at
 
 
 cdef enum:
@@ -182,6 +182,21 @@ cdef inline specialised interpolate_as(
         interpolate_groups(shader, band, batch, &lens, attribute, NULL, NULL)
 
 
+cdef inline void look_through_lens(const Warp* warp, const Batch* batch) noexcept nogil:
+    """Give each group the places of its pixels in the ideal picture. They are neighbours, even in a weighted batch."""
+    cdef Group* group
+    cdef Spots spots
+    cdef int g
+    for g in range(batch.count):
+        group = batch.groups + g
+        if batch.weighted:
+            group.column, group.row = <int> lane(group.x, 0), <int> lane(group.y, 0)
+        elif batch.spans:
+            group.weight = splat(1)
+        spots = spots_at(warp, group.column, group.row)
+        group.x, group.y = spots.x, spots.y
+
+
 cdef inline void interpolate(
     const Shader* shader, const Band* band, const Batch* batch, bint whole_color, bint simple
 ) noexcept nogil:
@@ -189,13 +204,8 @@ cdef inline void interpolate(
 
     If `simple`, no later stage needs a span's weights or records, so they are not stored.
     """
-    cdef Spots spots
-    cdef int g
-    for g in range(batch.count if shader.screen.view.warp and not batch.weighted else 0):
-        spots = spots_at(shader.screen.view.warp, batch.groups[g].column, batch.groups[g].row)
-        batch.groups[g].x, batch.groups[g].y = spots.x, spots.y
-        if batch.spans:
-            batch.groups[g].weight = splat(1)
+    if shader.screen.view.warp:
+        look_through_lens(shader.screen.view.warp, batch)
     if not shader.projected:
         interpolate_as(shader, band, batch, LIGHT if whole_color else NORMALS, simple, False)
     elif whole_color:

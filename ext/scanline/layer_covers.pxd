@@ -22,7 +22,7 @@ from scanline.scratch cimport LAYER_COLUMNS, LAYER_COVERS, LAYER_STACKS
 from scanline.screen cimport MAX_SAMPLES, Screen
 from scanline.ties cimport beats_owners
 from scanline.wedges cimport Fan, find_fan, in_fan
-from scene.warp cimport Spots, spots_at
+from scene.warp cimport Spots
 
 
 cdef enum:
@@ -114,7 +114,8 @@ cdef inline specialised add_covers(
     cdef vf base[MAX_SAMPLES]
     cdef vf left[MAX_SAMPLES]
     cdef vf right[MAX_SAMPLES]
-    cdef Py_ssize_t s, row, x, first, run_left, run_right, plane = band.plane, count = slab.packed.count, start = count
+    cdef Py_ssize_t s, row, x, at, first, end, run_left, run_right
+    cdef Py_ssize_t plane = band.plane, count = slab.packed.count, start = count
     cdef const float* columns = slab.columns
     cdef float* xs = slab.packed.x
     cdef float* ys = slab.packed.y
@@ -154,14 +155,12 @@ cdef inline specialised add_covers(
                 if alone:
                     shows, tied = inside, zero
                 if rarely(has_marks or any_lane(inside & (tied | overtakes))):
-                    first = keys + s * plane + x - band.keys
+                    at = keys + s * plane + x - band.keys
                     if any_lane(inside & tied):
-                        shows = beats_owners(
-                            screen, band, face.record, face.margin, low + face.key_margin, inside, first
-                        )
+                        shows = beats_owners(screen, band, face.record, face.margin, low + face.key_margin, inside, at)
                     if has_marks:
                         across, down = across + splat(depth.x), y + splat(sample_offset(screen.sampling.y[s]))
-                        shows = shows & ~is_under_marks(band, face.record, first, across, down, spots, nearness)
+                        shows = shows & ~is_under_marks(band, face.record, at, across, down, spots, nearness)
                     stack.disordered |= any_lane(shows & overtakes)
                 shown, any_shows = shown | (shows & isplat(1 << s)), any_shows | shows
                 istore(last_keys + s * LANES, ichoose(shows, low, last))
@@ -171,15 +170,18 @@ cdef inline specialised add_covers(
                 if not alone and slab.overlay:
                     stack.disordered |= stack.count > 0 and stack.instance != instance
                     stack.instance = instance
-                first = max(run_left - x, 0) if alone else first_lane(any_shows)
+                if fan:  # whole vectors, whose places in the ideal picture are looked up by their first pixels
+                    first, end = 0, LANES
+                elif alone:
+                    first, end = max(run_left - x, 0), min(run_right - x, <int> LANES)
+                else:
+                    first, end = first_lane(any_shows), last_lane(any_shows) + 1
                 cover.samples, cover.face, cover.stack, cover.fragment = shown, face, number, count - first
-                if fan:
-                    spots = spots_at(screen.view.warp, x + first, band.top + row)
-                store(xs + count, spots.x if fan else load(columns + x + first))
-                store(ys + count, spots.y if fan else y)
+                store(xs + count, load(columns + x + first))
+                store(ys + count, y)
                 if not alone and slab.packed.samples:
                     istore(slab.packed.samples + count, iload(<const int32_t*> &cover.samples + first))
-                count += (min(run_right - x, <int> LANES) if alone else last_lane(any_shows) + 1) - first
+                count += end - first
                 stack.count += 1
                 cover += 1
             x, number, stack, last_keys = x + LANES, number + 1, stack + 1, last_keys + samples * LANES

@@ -44,8 +44,8 @@ cdef struct Faces:
 
 cdef inline Run widest_of(const Run* runs, int rows, int samples) noexcept nogil:
     """Of one row's runs, in whole vectors. An empty run is from 0 up to 0."""
-    cdef int s, left = runs.left if runs.right or samples == 1 else 0xffff, right = runs.right
-    for s in range(1, samples):
+    cdef int _s, left = runs.left if runs.right or samples == 1 else 0xffff, right = runs.right
+    for _s in range(1, samples):
         runs += rows
         left, right = min(left, runs.left if runs.right else 0xffff), max(right, <int> runs.right)
     return Run(left=(left if samples == 1 else min(left, right)) // LANES, right=groups_in(right))

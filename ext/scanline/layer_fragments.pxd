@@ -1,4 +1,4 @@
-# The fragments of translucent faces, packed into full groups: vector by vector, a small face would leave many lanes idle.
+# The fragments of translucent faces, packed into full groups, of which a small face would leave many lanes idle.
 #
 # In: each face's pixels, from layer_covers.pxd. Out: Batches to shade, and then each fragment's colour.
 

@@ -103,7 +103,9 @@ cdef inline specialised blend_covers(
             add_behind(blends.veils + at, color, opacity, ilt(isplat(0), cover.samples), overlay)
 
 
-cdef inline int shade_covers(Painter* painter, const Band* band, Slab* slab, Batch* batch, Blends blends) noexcept nogil:
+cdef inline int shade_covers(
+    Painter* painter, const Band* band, Slab* slab, Batch* batch, Blends blends
+) noexcept nogil:
     """Shade the slab's fragments, and add each cover to its stack."""
     cdef const Shader* shader = &painter.shader
     cdef bint simple = is_simple(shader, batch), slow = is_slow(shader)

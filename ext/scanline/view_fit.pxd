@@ -38,7 +38,8 @@ cdef inline void fit_parallel(View* view, const PixelRays* rays, Depths depths, 
     cdef double deepest = leaving(low.x, high.x, reach.x, rays.ahead.x, depths.greatest)
     deepest = leaving(low.y, high.y, reach.y, rays.ahead.y, deepest)
     deepest = leaving(low.z, high.z, reach.z, rays.ahead.z, deepest)
-    cdef double widest = plargest(reach), margin = min(max(deepest - depths.least, 0), widest) / 16 + 1e-9 * fabs(deepest)
+    cdef double widest = plargest(reach)
+    cdef double margin = min(max(deepest - depths.least, 0), widest) / 16 + 1e-9 * fabs(deepest)
     cdef double back = deepest + (margin or widest)
     view.unit = power_of_two_above(max(widest, deepest - depths.least))
     view.back, view.origin = back / view.unit, padd(start, pscale(rays.ahead, back))
@@ -58,5 +59,6 @@ cdef inline void fit_view(View* view, const Projection* projection, Bounds box) 
         fit_perspective(view, &rays, depths)
     else:
         fit_parallel(view, &rays, depths, box)
-    view.row_z, view.near, view.far = pscale(rows.depth, 1 / view.unit), view.near / view.unit, projection.far / view.unit
+    view.row_z = pscale(rows.depth, 1 / view.unit)
+    view.near, view.far = view.near / view.unit, projection.far / view.unit
     view.pixel_size, view.to_eye = sqrt(pdot(view.ray_x, view.ray_x)), pscale(punit(rays.ahead), -1)

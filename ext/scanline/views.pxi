@@ -1,4 +1,4 @@
-from core.points cimport as_tuple
+from core.points cimport Bounds, as_tuple
 from raster._native.warps cimport WarpData, warp_in
 from scanline.view cimport View
 from scanline.view_fit cimport fit_view
@@ -13,10 +13,13 @@ cdef class ViewData:
     cdef readonly WarpData warp
 
     def __cinit__(self, source, box, WarpData warp):
-        cdef Projection projection = read_projection(source)
+        cdef Projection projection
+        cdef Bounds bounds
+        read_projection(&projection, source)
+        read_box(&bounds, box)
         self.view.width, self.view.height = source.size
         self.warp, self.view.warp, self.view.exact_depth = warp, warp_in(warp), source.exact_depth
-        fit_view(&self.view, &projection, read_box(box))
+        fit_view(&self.view, &projection, bounds)
 
     @property
     def size(self):

@@ -4,7 +4,7 @@ from numpy import ndarray
 
 from libc.math cimport fabs, sqrt
 
-from core.points cimport Point, as_tuple, pcross, pdot, psub, punit, read_point
+from core.points cimport Bounds, Point, as_tuple, pcross, pdot, psub, punit, read_point
 from scene.projection cimport (
     Depths, PixelRays, Projection, Rows, depths_in, near_plane, rays_of, read_box, read_projection, rows_of,
 )
@@ -20,7 +20,8 @@ def aim(eye, target, up):
 
 
 def pixel_rays(projection):
-    cdef Projection p = read_projection(projection)
+    cdef Projection p
+    read_projection(&p, projection)
     cdef PixelRays rays = rays_of(&p)
     return dict(
         first=as_tuple(rays.first), per_x=as_tuple(rays.per_x), per_y=as_tuple(rays.per_y), ahead=as_tuple(rays.ahead)
@@ -28,19 +29,24 @@ def pixel_rays(projection):
 
 
 def rows(projection):
-    cdef Projection p = read_projection(projection)
+    cdef Projection p
+    read_projection(&p, projection)
     cdef Rows found = rows_of(&p)
     return as_tuple(found.x), as_tuple(found.y), as_tuple(found.depth)
 
 
 def depth_range(projection, box):
-    cdef Projection p = read_projection(projection)
-    cdef Depths depths = depths_in(&p, read_box(box))
+    cdef Projection p
+    read_projection(&p, projection)
+    cdef Bounds bounds
+    read_box(&bounds, box)
+    cdef Depths depths = depths_in(&p, bounds)
     return depths.least, depths.greatest
 
 
 def planes(projection, double deepest):
-    cdef Projection p = read_projection(projection)
+    cdef Projection p
+    read_projection(&p, projection)
     return near_plane(&p, deepest), p.far
 
 

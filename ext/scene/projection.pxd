@@ -28,22 +28,20 @@ cdef struct Depths:
     double least, greatest
 
 
-cdef inline Projection read_projection(object source) except *:
-    cdef Projection p
+cdef inline int read_projection(Projection* p, object source) except -1:
     right, down, forward = source.axes
     p.right, p.down, p.forward = read_point(right), read_point(down), read_point(forward)
     p.perspective, p.eye = source.perspective, read_point(source.eye)
     p.fx, p.skew, p.cx, p.fy, p.cy = source.lens
     p.has_near, p.near = source.near is not None, 0 if source.near is None else source.near
     p.far, p.distance = INFINITY if source.far is None else source.far, source.distance or INFINITY
-    return p
+    return 0
 
 
-cdef inline Bounds read_box(object box) except *:
+cdef inline int read_box(Bounds* bounds, object box) except -1:
     low, high = box
-    cdef Bounds bounds
     bounds.low, bounds.high = read_point(low), read_point(high)
-    return bounds
+    return 0
 
 
 cdef inline PixelRays rays_of(const Projection* p) noexcept nogil:
