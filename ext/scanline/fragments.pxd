@@ -24,7 +24,7 @@ from shading.surface cimport Surface
 
 
 cdef enum:
-    BATCH = 40  # groups, which stay in the first-level cache
+    BATCH = 48  # groups, which stay in the first-level cache
     CALLBACK_BATCH = 2048  # enough for NumPy's cost per call not to count
 
 

@@ -202,6 +202,8 @@ cdef inline specialised write_row(
     status[0], finished.count = STOPPED, 0
     while end < slab.end_vector:
         start, batch.count, g = end, 0, 0
+        if not slab.packed.samples:  # the layers have the scene's one material, so no face is opaque
+            end = slab.end_vector
         while end < slab.end_vector and batch.count < batch_size(&painter.shader):
             stack = slab.stacks + stack_at(slab, row, end)
             if stack.count and not all_are(ids + end * LANES, band.plane, samples, 1, 0):
