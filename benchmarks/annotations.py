@@ -4,22 +4,16 @@ The two take turns on a moving camera, on every core. The exit status is 1 if a 
 """
 
 import sys
-from collections.abc import Callable
 from statistics import median
 from time import perf_counter
 
 import numpy as np
+from timing import seconds
 from workloads import ring
 
 import raster
 
 SIZE, OBJECTS, CHANNELS, ROUNDS = {"width": 640, "height": 480}, 20, 64, 30
-
-
-def timed(work: Callable[..., object], *arguments: object) -> float:
-    start = perf_counter()
-    work(*arguments)
-    return perf_counter() - start
 
 
 def interpolation(kind: type[np.floating]) -> list[tuple[float, float]]:
@@ -29,7 +23,7 @@ def interpolation(kind: type[np.floating]) -> list[tuple[float, float]]:
     shape, pairs = (SIZE["height"], SIZE["width"], CHANNELS), []
     for turn in range(ROUNDS):
         frame = raster.render(mesh, raster.Camera.orbit(12 * turn, 40, fit="tight"), **SIZE)
-        pairs.append((timed(np.full, shape, 1, kind), timed(frame.interpolate, values)))
+        pairs.append((seconds(np.full, shape, 1, kind), seconds(frame.interpolate, values)))
     return pairs
 
 
@@ -53,7 +47,7 @@ def annotation(triangles: int) -> list[tuple[float, float]]:
     for turn in range(ROUNDS):
         start = perf_counter()
         frame = raster.render(scene, raster.Camera.orbit(12 * turn, 40, distance=6.5), **SIZE)
-        pairs.append((perf_counter() - start, timed(annotate, frame)))
+        pairs.append((perf_counter() - start, seconds(annotate, frame)))
     return pairs
 
 

@@ -1,6 +1,5 @@
 """The Cornell box for raster and for Mitsuba 3, and the error measure that the ray benchmarks share."""
 
-import time
 from pathlib import Path
 
 import numpy as np
@@ -13,14 +12,8 @@ CAMERA = raster.Camera.look_at(EYE, TARGET, fov=FOV)
 SIZE = {"width": 128, "height": 128}
 
 
-def scene(*extra, name="cornell"):
-    return raster.Scene([raster.load(MODELS / f"{name}.obj"), *extra], lights=[], background=0)
-
-
-def timed(function, *arguments, **options):
-    start = time.perf_counter()
-    result = function(*arguments, **options)
-    return time.perf_counter() - start, result
+def scene(*extra):
+    return raster.Scene([raster.load(MODELS / "cornell.obj"), *extra], lights=[], background=0)
 
 
 def lamp_pixels(image):

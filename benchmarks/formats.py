@@ -10,13 +10,12 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import trimesh
-from load import seconds
+from timing import timed
 
 import raster
 
@@ -88,15 +87,14 @@ def main():
             path, size = Path(folder, f"terrain.{label[-3:]}"), len(content)
             path.write_bytes(content)
             try:
-                start, theirs = time.perf_counter(), peer(path)
-                slow = time.perf_counter() - start
+                slow, theirs = timed(peer, path)
             except ValueError:  # trimesh refuses binary polygons of several sizes
                 theirs = None
             if theirs is not None:
                 mesh = raster.load(path)
                 np.testing.assert_allclose(mesh.vertices[mesh.faces], theirs.triangles, rtol=1e-6)
             loaders = [raster.load] + [peer] * (theirs is not None and "text" not in label)  # its text takes seconds
-            rounds = [[seconds(load, path) for load in loaders] for _ in range(args.rounds)]
+            rounds = [[timed(load, path)[0] for load in loaders] for _ in range(args.rounds)]
             ours, other, *_ = *map(statistics.median, zip(*rounds, strict=True)), slow
             obj_speed = obj_speed or size / ours
             peak = int(subprocess.check_output([sys.executable, "-c", PEAK, path])) / size

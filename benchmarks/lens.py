@@ -5,13 +5,11 @@ rays, and is timed apart. The exit status is 1 if a distorted frame costs over t
 """
 
 import sys
-from collections.abc import Callable
-from functools import partial
 from statistics import median
-from time import perf_counter
 from typing import Any
 
 import numpy as np
+from timing import seconds
 from workloads import FRAMES, HD, THREE_LAMPS, Workload
 
 import raster
@@ -45,20 +43,14 @@ def draw(job: Workload, lens: dict[str, Any], frame: int) -> raster.Frame:
     return raster.render(scene, camera, samples=job.samples, cull=job.cull, shadows=job.shadows, buffers=job.outputs)
 
 
-def seconds(call: Callable[[], object]) -> float:
-    start = perf_counter()
-    call()
-    return perf_counter() - start
-
-
 def main() -> int:
     worst, tables = 0.0, {}
     print(f"| Frame | Pinhole, ms | {' | '.join(list(LENSES)[1:])} |\n|---|{'--:|' * len(LENSES)}")
     for job in JOBS:
         draw(job, {}, 0)
-        firsts = [seconds(partial(draw, job, lens, 0)) for lens in LENSES.values()]
+        firsts = [seconds(draw, job, lens, 0) for lens in LENSES.values()]
         tables.setdefault(job.size, max(firsts) - firsts[0])
-        rounds = [[seconds(partial(draw, job, lens, i % FRAMES)) for lens in LENSES.values()] for i in range(16)]
+        rounds = [[seconds(draw, job, lens, i % FRAMES) for lens in LENSES.values()] for i in range(16)]
         plain, *distorted = np.transpose(rounds)
         ratios = [median(times / plain) for times in distorted]
         worst = max(worst, *ratios)

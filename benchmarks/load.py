@@ -7,11 +7,11 @@ and triangulating alone, without handing its arrays to Python.
 import argparse
 import statistics
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import tinyobjloader
+from timing import timed
 
 import raster
 
@@ -61,14 +61,6 @@ def check(mesh, reader):
         np.testing.assert_array_equal(mesh.faces, faces)
 
 
-def seconds(load, path):
-    start = time.perf_counter()
-    kept = load(path)  # freeing it is not timed
-    elapsed = time.perf_counter() - start
-    del kept
-    return elapsed
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=float, default=40)
@@ -80,7 +72,7 @@ def main():
         for kind in KINDS:
             write_terrain(path, kind, args.megabytes)
             check(raster.load(path), load_peer(path))
-            rounds = [(seconds(raster.load, path), seconds(load_peer, path)) for _ in range(args.rounds)]
+            rounds = [(timed(raster.load, path)[0], timed(load_peer, path)[0]) for _ in range(args.rounds)]
             ours, peer = map(statistics.median, zip(*rounds, strict=True))
             size = path.stat().st_size / 1e6
             print(f"{kind:30}{size:6.1f}{size / ours:13.0f}{size / peer:15.0f}{peer / ours:7.1f}")

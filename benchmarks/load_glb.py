@@ -7,11 +7,11 @@ quickest way; for one mesh in world space it then calls `to_mesh`.
 import argparse
 import statistics
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import trimesh
+from timing import timed
 
 import raster
 
@@ -43,14 +43,6 @@ LOADERS = [
 ]
 
 
-def milliseconds(load, path):
-    start = time.perf_counter()
-    kept = load(path)  # freeing it is not timed
-    elapsed = time.perf_counter() - start
-    del kept
-    return 1000 * elapsed
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=5)
@@ -65,7 +57,7 @@ def main():
             size = path.write_bytes(balls(*shape)) / 1e6
             ours, peer = (load(path) for load in LOADERS[:2])
             assert ours.faces.shape == peer.faces.shape and np.allclose(ours.bounds, peer.bounds)
-            rounds = [[milliseconds(load, path) for load in LOADERS] for _ in range(args.rounds)]
+            rounds = [[1000 * timed(load, path)[0] for load in LOADERS] for _ in range(args.rounds)]
             pairs = np.reshape([statistics.median(times) for times in zip(*rounds, strict=True)], (2, 2))
             print(f"{kind:26}{size:6.1f}" + "".join(f"{a:15.1f}{b:9.1f}{b / a:7.1f}" for a, b in pairs))
 

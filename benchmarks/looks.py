@@ -12,17 +12,12 @@ from time import perf_counter
 
 import numpy as np
 import pyvista
+from timing import seconds
 from workloads import ring
 
 import raster
 
 SIZE, FRAMES, PEER_FRAMES, TARGET = (800, 600), 36, 4, 5
-
-
-def seconds(draw, *arguments, **options) -> float:
-    start = perf_counter()
-    draw(*arguments, **options)
-    return perf_counter() - start
 
 
 def peer_times(mesh: raster.Mesh) -> list[float]:

@@ -11,7 +11,7 @@ import tracemalloc
 
 import cornell as box
 import numpy as np
-from cornell import timed
+from timing import timed
 
 import raster
 

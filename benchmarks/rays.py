@@ -15,8 +15,8 @@ from pathlib import Path
 
 import cornell
 import numpy as np
-from cornell import timed
 from PIL import Image
+from timing import timed
 
 import raster
 from raster._util import threads

@@ -122,9 +122,8 @@ def race(triangles: int, shading: str, samples: int) -> bool:
 
     def ours() -> np.ndarray:
         posed = scene.with_poses(mirror @ matrices(data.geom_xmat, data.geom_xpos))
-        return raster.render(posed, camera, shading=shading, samples=samples, cull="back", encoding="linear").color[
-            ::-1
-        ]
+        frame = raster.render(posed, camera, shading=shading, samples=samples, cull="back", encoding="linear")
+        return frame.color[::-1]
 
     with mujoco.Renderer(model, SIDE, SIDE) as renderer:
         for effect in "SHADOW", "REFLECTION", "SKYBOX", "HAZE":

@@ -9,11 +9,11 @@ import json
 import statistics
 import struct
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
+from timing import seconds
 
 import raster
 
@@ -86,12 +86,6 @@ def draw(path):
 def decode(images):
     for data in images:
         Image.open(io.BytesIO(data)).load()
-
-
-def seconds(job, argument):
-    start = time.perf_counter()
-    job(argument)
-    return time.perf_counter() - start
 
 
 def main():

@@ -7,15 +7,13 @@ import numpy as np
 from numpy import cos, pi, sin
 from PIL import Image
 
-HEADER = "# Written by generate.py"
-
 
 class Model:
     """An OBJ file and its MTL file, built from grids of points."""
 
-    def __init__(self, name):
-        self.name = name
-        self.lines, self.library = [HEADER, f"mtllib {name}.mtl"], [HEADER]
+    def __init__(self, name, script="generate.py"):
+        self.name, header = name, f"# Written by {script}"
+        self.lines, self.library = [header, f"mtllib {name}.mtl"], [header]
         self.numbers = {"v": {}, "vt": {}, "vn": {}}
 
     def material(self, name, **statements):

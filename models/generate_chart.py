@@ -20,8 +20,7 @@ STEP = 2.3  # between the centres of balls of radius 1
 
 
 def chart():
-    model, unit_ball = Model("chart"), ball(16, 32)
-    model.lines[0] = model.library[0] = "# Written by generate_chart.py"
+    model, unit_ball = Model("chart", "generate_chart.py"), ball(16, 32)
 
     def add_ball(name, column, row, **statements):
         model.material(name, **statements)

@@ -32,8 +32,7 @@ def quad(model, a, b, c, d):
 
 def room(name):
     """The walls, and a lamp set flush into the ceiling."""
-    model = Model(name)
-    model.lines[0] = model.library[0] = "# Written by generate_cornell.py"
+    model = Model(name, "generate_cornell.py")
     floor, ceiling, lamp = level(FLOOR, 0), level(CEILING, HEIGHT), level(LAMP, HEIGHT)
 
     def wall(k):
