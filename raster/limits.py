@@ -19,6 +19,7 @@ ANIMATION_NUMBERS = 20_000_000
 MARKS = 100_000_000
 # A point's size or a line's width, in pixels. The square of its radius in 1/256 pixel must fit in an int32.
 MARK_SIZE = 256
+# Of one polygon in a file.
 POLYGON_CORNERS = 1_000_000
 # Of a model in text: room for such a polygon with three nine-digit indices a corner.
 LINE_LENGTH = 1 << 25

@@ -3,6 +3,7 @@
 `options` are those of `Camera.orbit`.
 """
 
+import re
 from collections.abc import Iterable, Mapping
 from random import Random
 from typing import Any, TypeAlias, TypedDict, Unpack
@@ -119,21 +120,7 @@ def named(
     if views is None and not options:
         views = DEFAULT_VIEW
     if views is None or isinstance(views, int | str) or hasattr(views, "__index__"):
-        kind, colon, count = ("ring:1" if views is None else str(views)).lower().partition(":")
-        if kind.isdecimal() and not colon:
-            kind, colon, count = "ring", ":", kind
-        framing: FramingArguments = options  # only a ring takes angles, and the others refuse them
-        if kind == "axes" and not colon:
-            return dict(zip(AXES, axes(**framing), strict=True))
-        if kind not in ("ring", "sphere", "random") or (colon and not (count.isdecimal() and len(count) < 18)):
-            raise RasterError(
-                f"views must be a number, 'ring:N', 'sphere:N', 'random:N' or 'axes', not {checks.shown(views)}"
-            )
-        counts = [int(count)] if colon else []
-        if kind == "random":
-            views = random(*counts, **chance, **framing)
-        else:
-            views = ring(*counts, **options) if kind == "ring" else sphere(*counts, **framing)
+        views = _described(1 if views is None else views, chance, options)
     if not isinstance(views, Mapping):
         cameras = list(views) if isinstance(views, Iterable) else [views]
         digits = max(3, len(str(len(cameras) - 1)))
@@ -143,6 +130,23 @@ def named(
         if not isinstance(camera, Camera):
             raise RasterError(f"each view must be a Camera, not {checks.shown(camera)}")
     return dict(views)
+
+
+def _described(views: object, chance: dict[str, Any], options: OrbitArguments) -> list[Camera] | dict[str, Camera]:
+    """The set that a number, or words such as "sphere:20", stand for."""
+    words = str(views).lower()
+    framing: FramingArguments = options  # only a ring takes angles, and the others refuse them
+    if words == "axes":
+        return dict(zip(AXES, axes(**framing), strict=True))
+    match = re.fullmatch(r"(ring|sphere|random)(?::(\d{1,17}))?", f"ring:{words}" if words.isdecimal() else words)
+    if match is None:
+        raise RasterError(
+            f"views must be a number, 'ring:N', 'sphere:N', 'random:N' or 'axes', not {checks.shown(views)}"
+        )
+    kind, count = match[1], [int(match[2])] if match[2] else []  # with no count, each has its own default
+    if kind == "random":
+        return random(*count, **chance, **framing)
+    return ring(*count, **options) if kind == "ring" else sphere(*count, **framing)
 
 
 def _orbit(azimuth: float, elevation: float, options: FramingArguments) -> Camera:

@@ -82,6 +82,12 @@ def numeric(name: str, value: Any) -> NDArray[Any]:
     return array
 
 
+def numeric_or_mask(name: str, value: Any) -> NDArray[Any]:
+    """As `numeric`, but an array of booleans is taken as 0 and 1."""
+    is_mask = isinstance(value, np.ndarray) and value.dtype == np.bool_
+    return np.asarray(value, np.uint8) if is_mask else numeric(name, value)
+
+
 def finite(name: str, array: NDArray[Any], largest: float = limits.COORDINATE) -> None:
     """Refuse NaN, infinity and magnitudes above `largest`, naming the first."""
     if array.size and not (-largest <= float(array.min()) and float(array.max()) <= largest):

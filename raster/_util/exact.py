@@ -35,7 +35,7 @@ def arcsine(value: float) -> float:
     degrees = 0.0
     for _ in range(16):  # the error halves until it is under the distance to a pole, 0.25° or more, then squares
         sine, cosine = sin_cos(degrees)
-        degrees += (value - sine) / cosine * 57.29577951308232
+        degrees += (value - sine) / cosine * (180 / math.pi)
     return degrees
 
 

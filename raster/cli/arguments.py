@@ -16,7 +16,7 @@ from raster._util import checks, exact
 from raster._util.errors import RasterError
 from raster._util.files import protect
 from raster.cli.outputs import check_distinct
-from raster.frame.canvas import ENCODINGS, TONES, frame_size
+from raster.frame.canvas import DEFAULT_SIZE, ENCODINGS, TONES, frame_size
 from raster.illumination.models import BUILT_IN
 from raster.renderers.framing import resolved_camera
 from raster.renderers.looks import orbit_for
@@ -36,11 +36,21 @@ from raster.views import OrbitArguments
 
 POINT: dict[str, Any] = {"type": float, "nargs": 3, "metavar": ("X", "Y", "Z")}
 COLORS = "a CSS name, or sRGB in hex such as ff8000"
+USUAL_SIZE = "{}x{}".format(*DEFAULT_SIZE)
 
 
 def given(args: Namespace, *names: str) -> dict[str, Any]:
     """Those of the options that the subcommand has and the user gave."""
     return {name: value for name in names if (value := getattr(args, name, None)) is not None}
+
+
+def add_shot(parser: ArgumentParser, default_size: str = USUAL_SIZE) -> None:
+    """The groups that one picture of one model needs, whatever draws it."""
+    add_size(parser, default_size)
+    add_threads(parser)
+    add_model(parser)
+    add_camera(parser)
+    add_scene(parser)
 
 
 def add_models(parser: ArgumentParser) -> None:
@@ -315,7 +325,7 @@ def _from_eye(args: Namespace, scene: Scene) -> Camera:
     return Camera.orthographic(args.eye, target, up=up, view_height=framed.size[1] / framed.lens.fy)
 
 
-def add_size(parser: ArgumentParser, default: str = "800x600") -> None:
+def add_size(parser: ArgumentParser, default: str = USUAL_SIZE) -> None:
     about = f"a picture's width and height in pixels; one number gives a square (default: {default})"
     parser.add_argument("--size", type=_size, metavar="WxH", help=about)
 

@@ -59,11 +59,7 @@ def configure(parser: ArgumentParser) -> None:
         "--frames", type=int, metavar="N", help=f"how many frames make a .gif's turn (default: {FRAMES})"
     )
     parser.add_argument("--fps", type=float, help=f"a .gif's frames a second (default: {FPS})")
-    arguments.add_size(parser, f"800x600, or {TURNING_SIZE[0]} for a .gif")
-    arguments.add_threads(parser)
-    arguments.add_model(parser)
-    arguments.add_camera(parser)
-    arguments.add_scene(parser)
+    arguments.add_shot(parser, f"{arguments.USUAL_SIZE}, or {TURNING_SIZE[0]} for a .gif")
     arguments.add_render(parser)
 
 

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 import raster
 from raster._util.errors import RasterError
-from raster.cli import arguments, outputs, trace
+from raster.cli import arguments, outputs
 from raster.cli.messages import printable
 from raster.formats.writers import WRITERS
 from raster.frame.canvas import frame_size
@@ -22,7 +22,7 @@ EXAMPLES = ("cornell.obj", "cornell.obj -o room.png --two-way --mesh room.glb")
 def configure(parser: ArgumentParser) -> None:
     outputs.add_output(parser, "an image, or a .ply, .glb or .obj mesh", "MODEL-radiosity.png")
     parser.add_argument("--mesh", metavar="FILE", help="save the lit mesh here; an image is then drawn only with -o")
-    trace.add_view(parser)
+    arguments.add_shot(parser)
     add = parser.add_argument_group("solving").add_argument
     add("--patches", type=int, metavar="N", help="about how many patches the faces are cut into (default: 4096)")
     add("--tolerance", type=float, metavar="SHARE", help="stop when this share of the power is unshot (default: 0.001)")

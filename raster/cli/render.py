@@ -22,11 +22,7 @@ OUTPUT = f"an image ({', '.join(FORMATS)}), or an .npz of buffers"
 
 def configure(parser: ArgumentParser) -> None:
     outputs.add_output(parser, OUTPUT, "MODEL-render.png")
-    arguments.add_size(parser)
-    arguments.add_threads(parser)
-    arguments.add_model(parser)
-    arguments.add_camera(parser)
-    arguments.add_scene(parser)
+    arguments.add_shot(parser)
     arguments.add_render(parser)
     add = parser.add_argument_group("measurements").add_argument
     add("--show", choices=BUFFERS, metavar="BUFFER", help=f"make OUT a picture of a buffer: {', '.join(BUFFERS)}")

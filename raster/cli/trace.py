@@ -14,7 +14,7 @@ EXAMPLES = ("knot.obj --ground", "knot.obj -o knot.png --method path --samples 1
 
 def configure(parser: ArgumentParser) -> None:
     outputs.add_output(parser, OUTPUT, "MODEL-trace.png")
-    add_view(parser)
+    arguments.add_shot(parser)
     add_tracing(parser)
     parser.add_argument("--section", **arguments.SECTION)
 
@@ -48,11 +48,3 @@ def run(args: Namespace) -> None:
     options.update(arguments.size(args))
     frame = raster.trace(scene, arguments.camera(args, scene), **options)
     outputs.save(frame.save, args.output, args.model, "-trace.png")
-
-
-def add_view(parser: ArgumentParser) -> None:
-    arguments.add_size(parser)
-    arguments.add_threads(parser)
-    arguments.add_model(parser)
-    arguments.add_camera(parser)
-    arguments.add_scene(parser)

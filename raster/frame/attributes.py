@@ -103,8 +103,7 @@ def _is_by_object(values: Sequence[object], object_count: int) -> bool:
 
 
 def _numbers(name: str, values: object) -> NDArray[Any]:
-    is_mask = isinstance(values, np.ndarray) and values.dtype == np.bool_
-    array = checks.numeric(name, np.asarray(values, np.uint8) if is_mask else values)
+    array = checks.numeric_or_mask(name, values)
     if not array.ndim:
         raise RasterError(f"{name} must be an array with a row for each vertex, not {checks.shown(values)}")
     return array

@@ -28,7 +28,7 @@ class Board:
         self, x: float, y: float, text: str, *, size: int = 15, ink: str = INK, align: float = LEFT, room: int = 0
     ) -> None:
         """One line, by its top. If it is wider than `room`, its start gives way, as a path's end says the most."""
-        text = lettering.spelled(text[-room:])
+        text = lettering.spelled(text[-room:] if room else text)  # no more letters fit than pixels
         if room and lettering.width(text, size) > room:
             while text and lettering.width(f"…{text}", size) > room:
                 text = text[1:]

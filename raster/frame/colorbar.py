@@ -53,7 +53,7 @@ def ticks(low: float, high: float, most: int) -> list[Decimal]:
     raise AssertionError
 
 
-def spelled(values: list[Decimal]) -> list[str]:
+def tick_labels(values: list[Decimal]) -> list[str]:
     """With one number of decimals, or if they are very large or small, with one exponent."""
     power = max((value.adjusted() for value in values if value), default=0)
     if -4 < power < 6:
@@ -71,7 +71,7 @@ def laid_out(size: tuple[int, int], low: float, high: float, label: str, has_nan
     top, left = (height - length) // 2, em // 2
     right, bottom = left + round(1.1 * em), top + length
     values = ticks(low, high, min(max(length // (2 * em), 4), 8))
-    numbers, label = spelled(values), _shortened(label, em, height - em)
+    numbers, label = tick_labels(values), _shortened(label, em, height - em)
     numbers_left = right + round(0.6 * em)
     label_left = (
         numbers_left + math.ceil(max(lettering.width(text, em) for text in [*numbers, "NaN" * has_nan])) + em // 2

@@ -199,7 +199,7 @@ class Frame:
             every = [name for name in BUFFERS if self._source is not None or name in self._buffers]
             names = buffer_names(every if buffers is None else buffers)
             self.compute(names)
-            arrays = {name: self._buffers[name] for name in names}
+            arrays: dict[str, NDArray[Any]] = {name: self._buffers[name] for name in names}
             arrays |= {name: np.array(value) for name, value in self.camera.distortion_options().items()}
             saving.write_arrays(path, arrays | {"K": self.camera.K, "R": self.camera.R, "t": self.camera.t})
             return
@@ -223,12 +223,10 @@ class Frame:
         Args:
             labels: (N,) from 0 to 65535, one for each object, such as its class; or an (H,W) image of them.
         """
-        image = None if labels is None else saving.checked_labels(labels)
-        if image is None:
-            image = saving.checked_labels(self.object_id + 1)
-        elif image.ndim == 1:
+        image = saving.checked_labels(self.object_id + 1 if labels is None else labels)
+        if image.ndim == 1:
             self._check_one_for_each_object(len(image))
-            image = np.append(image, np.uint16(0))[self.object_id]
+            image = np.append(image, np.uint16(0))[self.object_id]  # the background's -1 takes the last
         elif image.shape != (shape := self.camera.projection.size[::-1]):
             raise RasterError(f"labels must have one number for each object, or shape {shape}, not {image.shape}")
         saving.write_labels(path, image)
@@ -287,9 +285,10 @@ class Frame:
         return buffer, np.asarray(buffer >= 0 if name in ("face_id", "object_id") else np.atleast_3d(buffer).any(2))
 
     def _check_one_for_each_object(self, count: int) -> None:
-        least = int(self.object_id.max()) + 1 if self._survey is None else len(self._survey.instances)
-        if count < least or (count > least and self._survey is not None):
-            raise RasterError(f"labels must have one number for each of the {least:,} objects, not {count:,}")
+        # A detached frame knows only the objects that show, and there may be more.
+        objects = max(int(self.object_id.max()) + 1, count) if self._survey is None else len(self._survey.instances)
+        if count != objects:
+            raise RasterError(f"labels must have one number for each of the {objects:,} objects, not {count:,}")
 
     def _surveyed(self, name: str) -> Survey:
         if self._survey is None:

@@ -23,7 +23,7 @@ class Lamp(NamedTuple):
     color: RGB
     position: Vector  # of a directional lamp, the unit vector towards it
     attenuation: Vector = (1.0, 0.0, 0.0)
-    axis: Vector = BLACK  # of a spot, the unit vector from its target towards it
+    axis: Vector = (0.0, 0.0, 0.0)  # of a spot, the unit vector from its target towards it
     cone_edge: float = 0.0  # cosine of the angle at which a spot's light ends
     cone_rate: float = 0.0  # 1 / (the cosine at which it is full − cone_edge)
 

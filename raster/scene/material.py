@@ -13,6 +13,8 @@ from raster.scene.texture import Texture, TextureSource
 
 MAPS: tuple[str, ...] = ("diffuse_map", "specular_map", "shininess_map", "emission_map", "opacity_map")
 MAPS += ("bump_map", "normal_map", "metallic_map", "roughness_map", "occlusion_map", "transmission_map")
+# Those whose texels run from 0 to 1.
+MAPS_OF_SHARES = tuple(slot for slot in MAPS if slot not in ("shininess_map", "emission_map", "bump_map", "normal_map"))
 # Left out, each of these follows from the other arguments, or from the mesh.
 IMPLIED = ("diffuse", "specular", "ambient", "emission", "metallic", "roughness")
 
@@ -146,7 +148,7 @@ class Material(Value):
         kd = reflectance("diffuse", (0.8 if diffuse_map is None else 1) if diffuse is None else diffuse)
         terms = diffuse, specular, ambient, emission, metallic, roughness
         phong_maps = diffuse_map, specular_map, shininess_map, emission_map, opacity_map, bump_map, normal_map
-        sources = *phong_maps, metallic_map, roughness_map, occlusion_map, transmission_map
+        sources = *phong_maps, metallic_map, roughness_map, occlusion_map, transmission_map  # in the order of MAPS
         if any(given is not None for given in (metallic, roughness, metallic_map, roughness_map)):
             metallic = _share("metallic", metallic, 0 if metallic_map is None else 1)
             roughness = _share("roughness", roughness, 0.5 if roughness_map is None else 1)
@@ -174,7 +176,7 @@ class Material(Value):
                 for slot, source in zip(MAPS, sources, strict=True)
             },
         )
-        for slot in "diffuse_map", "specular_map", "opacity_map", *MAPS[len(phong_maps) :]:
+        for slot in MAPS_OF_SHARES:
             if (texture := getattr(self, slot)) and texture.path is None:  # a file of floats is HDR on purpose
                 images.check_reflectance(slot, texture.texels.image)
         if self.bump_map is not None and "mirror" in self.bump_map.wraps:

@@ -52,9 +52,8 @@ def colors(given: ArrayLike, color_space: ColorSpace | None, count: int, name: s
     return VertexColors.given(shaped(name, given, (3, 4), count)[:, :3], color_space_of(color_space), name)
 
 
-def only_one(**sources: object) -> str | None:
-    """The name of the source of colour that was given, if any was."""
+def only_one(**sources: object) -> None:
+    """Refuse more than one source of colour."""
     given = [name for name, source in sources.items() if source is not None]
     if len(given) > 1:
         raise RasterError(f"{given[0]} and {given[1]} cannot both be given: each sets the colour")
-    return given[0] if given else None

@@ -104,8 +104,7 @@ class Mapping(NamedTuple):
 def _scalars(name: str, given: ArrayLike, count: int) -> NDArray[np.float64]:
     if isinstance(given, np.ma.MaskedArray):
         given = np.ma.filled(given.astype(np.float64), np.nan)
-    is_mask = isinstance(given, np.ndarray) and given.dtype == bool
-    array = checks.numeric(name, np.asarray(given, np.uint8) if is_mask else given)
+    array = checks.numeric_or_mask(name, given)
     if array.shape not in ((count,), (count, 1)):
         raise RasterError(f"{name} must have shape ({count},), not {array.shape}")
     return np.array(array, np.float64).ravel()

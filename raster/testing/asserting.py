@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from raster._util import checks
+from raster._util.color import has_levels
 from raster._util.errors import RasterError
 from raster.frame import Frame
 from raster.testing.usage import USED_FILES
 from raster.tools.compare import diagnosis
 from raster.tools.compare.causes import causes
-from raster.tools.compare.difference import Difference, share
-from raster.tools.compare.samples import Numbers, Picture, Samples, alike, are_levels, has_alpha, samples, size
+from raster.tools.compare.difference import Difference, count_in_words, extent_in_words, worst_pixel
+from raster.tools.compare.samples import Numbers, Picture, Samples, alike, has_alpha, samples, size
 
 
 class ImageMismatch(AssertionError):
@@ -87,7 +88,7 @@ def assert_image_equal(
     wrong = error > 0
     frames = {name: side for name, side in (("actual", actual), ("expected", expected)) if isinstance(side, Frame)}
     lines = _figures(first, second, error, allowance.tolerance, allowance.max_pixels)
-    if are_levels(first):
+    if has_levels(first):
         lines.append(diagnosis.kind_of_change(first, second, wrong, list(frames.values())))
     shown = {name: diagnosis.faces(frame, error) for name, frame in frames.items()}
     if len(shown) == 2 and shown["actual"] == shown["expected"]:
@@ -107,14 +108,12 @@ def _mask(ignore: Picture, image: Samples) -> NDArray[np.bool_]:
 
 
 def _figures(actual: Samples, expected: Samples, error: NDArray[Any], tolerance: float, max_pixels: int) -> list[str]:
-    rows, columns = np.nonzero(error)
-    y, x = divmod(int(error.argmax()), error.shape[1])
+    errors, (x, y) = error[error != 0], worst_pixel(error)
     beyond = f" by more than {tolerance:g}" if tolerance else ""
     allowed = f", where {max_pixels:,} may" if max_pixels else ""
     got, wanted = (", ".join(f"{value:.9g}" for value in image[y, x].tolist()) for image in (actual, expected))
     return [
-        f"{share(len(rows), error.size)}{beyond}{allowed}, "
-        f"within x {columns.min()} to {columns.max()} and y {rows.min()} to {rows.max()}",
+        f"{count_in_words(len(errors), error.size)}{beyond}{allowed}, {extent_in_words(error)}",
         f"the largest error is {error[y, x]:g}, at ({x}, {y}): actual ({got}), expected ({wanted}); "
-        f"the mean error among them is {error[rows, columns].mean(dtype=np.float64):.3g}",
+        f"the mean error among them is {errors.mean(dtype=np.float64):.3g}",
     ]

@@ -13,6 +13,7 @@ from raster.scene.scene import Scene
 from raster.testing.portrait import Pixels, backs, surface
 from raster.testing.store import Facts
 from raster.tools.compare import diagnosis
+from raster.tools.compare.difference import extent_in_words, worst_pixel
 from raster.tools.compare.samples import Samples
 
 Points = NDArray[np.float64]
@@ -23,12 +24,6 @@ class View(NamedTuple):
     actual: Pixels
     expected: Pixels
     error: Samples
-
-    @property
-    def worst(self) -> tuple[int, int]:
-        """(x, y)"""
-        y, x = divmod(int(self.error.argmax()), self.error.shape[1])
-        return x, y
 
 
 class Shape:
@@ -71,7 +66,7 @@ def _hole(shape: Shape, before: Facts, differing: Mapping[str, View]) -> str:
     """It is placed at the open edge that lies nearest to the worst pixel, over all the views."""
     misses = np.zeros(len(shape.open_edges))
     for view in differing.values():
-        misses += np.abs(view.frame.camera.project(shape.open_edges)[0] - view.worst).sum(axis=1)
+        misses += np.abs(view.frame.camera.project(shape.open_edges)[0] - worst_pixel(view.error)).sum(axis=1)
     nearest = shape.open_edges[np.nan_to_num(misses, nan=np.inf).argmin()]
     place = f" near {_shown(nearest)}" if differing or not before["open_edges"] else ""
     return (
@@ -92,8 +87,7 @@ def _kind_of_change(actual: Pixels, expected: Pixels) -> str:
 
 
 def _place(view: View, with_faces: bool) -> str:
-    rows, columns = np.nonzero(view.error)
-    place = f"{len(rows):,} px within x {columns.min()} to {columns.max()} and y {rows.min()} to {rows.max()}"
+    place = f"{np.count_nonzero(view.error):,} px {extent_in_words(view.error)}"
     on_model = np.where(view.frame.mask, view.error, 0)
     if not with_faces or not on_model.any():
         return place

@@ -17,7 +17,7 @@ from raster.testing.asserting import Allowance, ImageMismatch
 from raster.testing.findings import Shape, View, findings
 from raster.testing.portrait import ROUNDING, Pixels, cells, frame_of, portrait, surface
 from raster.testing.store import Facts, Stored
-from raster.tools.compare.difference import share
+from raster.tools.compare.difference import count_in_words
 from raster.views import Views, named
 
 SIZE = 256
@@ -75,7 +75,7 @@ class Model:
             for (name, facts), at in zip(placed.items(), cells(_sizes(placed)), strict=True)
         }
         count = sum(view.error.any() for view in views.values())
-        lines = [f"{share(changed, error.size)}, in {count} of {len(views)} views"]
+        lines = [f"{count_in_words(changed, error.size)}, in {count} of {len(views)} views"]
         raise ImageMismatch("\n".join(lines + findings(self._shape, stored.model, views)), actual, stored.array, error)
 
     def image(self, stored: Stored | None = None) -> tuple[Pixels, Facts]:

@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import raster
+from raster._util.color import has_levels
 from raster._util.errors import RasterError
 from raster._util.files import replacing
 from raster.frame import png, saving
 from raster.scene import images
-from raster.tools.compare.samples import Samples, are_levels, samples
+from raster.tools.compare.samples import Samples, samples
 
 STAMP, NUMBERS = "raster", "array"  # their names within a file
 # The releases that changed pixels, and what they changed.
@@ -35,7 +36,7 @@ class Stored(NamedTuple):
 
 def suffixes(array: Samples) -> tuple[str, ...]:
     """The one to write, and then any that an earlier release wrote. Pillow reads 16 bits only from a grey PNG."""
-    return (".png",) if array.dtype == np.uint8 or (are_levels(array) and array.shape[2] == 1) else (".npz", ".npy")
+    return (".png",) if array.dtype == np.uint8 or (has_levels(array) and array.shape[2] == 1) else (".npz", ".npy")
 
 
 def write(path: Path, array: Samples, model: Facts | None = None) -> None:

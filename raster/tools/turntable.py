@@ -71,9 +71,8 @@ class Turntable(Sequence[Frame]):
             fps: from 0.1 to 50 (20).
             progress: is called after each frame.
         """
-        Animation(lambda index: self[index].pixels(), len(self), self._scene.background is None).save(
-            path, fps, progress
-        )
+        transparent = self._scene.background is None
+        Animation(lambda index: self[index].pixels(), len(self), transparent).save(path, fps, progress)
 
     @checks.entry_point
     def _repr_png_(self) -> bytes | None:

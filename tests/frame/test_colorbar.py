@@ -6,7 +6,7 @@ from shapes import box, sphere
 
 import raster
 from raster import Camera, Mesh, RasterError
-from raster.frame.colorbar import laid_out, spelled, ticks
+from raster.frame.colorbar import laid_out, tick_labels, ticks
 
 SIZE = {"width": 320, "height": 240}
 RAMP = np.array([(255, 0, 0), (0, 0, 255)], np.uint8)
@@ -30,14 +30,14 @@ def plank(**mapping):
     ],
 )
 def test_ticks_are_round(low, high, expected):
-    assert " ".join(spelled(ticks(low, high, 6))) == expected
+    assert " ".join(tick_labels(ticks(low, high, 6))) == expected
 
 
 def test_any_range_gets_a_few_ticks_inside_it():
     random = np.random.default_rng(0)
     for middle, span in random.normal(size=(300, 2)) * 10.0 ** random.integers(-40, 40, (300, 1)):
         values = ticks(middle, middle + abs(span), 5)
-        assert 2 <= len(set(spelled(values))) == len(values) <= 5
+        assert 2 <= len(set(tick_labels(values))) == len(values) <= 5
         assert middle - 1e-5 * abs(span) <= values[0] < values[-1] <= middle + 1.00001 * abs(span)
 
 

@@ -81,9 +81,9 @@ def _cut_objects(instances: Instances, plane: Plane) -> Section:
             prototypes.append(NOTHING)
         else:
             key = prototype, own_normal, level
-            left, pieces[number] = (
-                cuts[key] if key in cuts else cuts.setdefault(key, (cut_marks if prototype.marks else cut)(*key))
-            )
+            if key not in cuts:
+                cuts[key] = cut_marks(*key) if prototype.marks else cut(*key)
+            left, pieces[number] = cuts[key]
             prototypes.append(left)
     return Section(Instances(prototypes, poses), pieces)
 

@@ -73,11 +73,14 @@ class Recipe:
 
     @property
     def endings(self) -> list[str]:
-        """Of the names of a view's files. Depth is first, since its values may be refused."""
-        wanted = self.depth_scale is not None, "color" in self.options.buffers, self.arrays, True
-        return [
-            end for end, there in zip((".depth.png", self.extension, ".npz", ".json"), wanted, strict=True) if there
-        ]
+        """Of the names of a view's files."""
+        wanted = {
+            ".depth.png": self.depth_scale is not None,
+            self.extension: "color" in self.options.buffers,
+            ".npz": bool(self.arrays),
+            ".json": True,
+        }
+        return [ending for ending in wanted if wanted[ending]]
 
     @property
     def view_files(self) -> list[str]:
@@ -109,12 +112,10 @@ class Job:
 
     @checks.entry_point  # a worker's rounding mode is its own
     def __call__(self, model: str) -> Outcome:
+        path, folder, error = os.path.join(self.source, model), os.path.join(self.output, model), None
         with collected_warnings() as warnings:
             try:
-                status, error = (
-                    self._do(os.path.join(self.source, model), os.path.join(self.output, model), warnings),
-                    None,
-                )
+                status = self._do(path, folder, warnings)
             except Exception as problem:
                 status, error = "failed", described(problem)
         return Outcome(model, status, error, tuple(dict.fromkeys(warnings)))
@@ -174,7 +175,7 @@ class Job:
         recipe, camera = self.recipe, frame.camera
         facts = {"K": camera.K.tolist(), "R": camera.R.tolist(), "t": camera.t.tolist(), "size": camera.size}
         facts |= camera.distortion_options()
-        if recipe.depth_scale is not None:
+        if recipe.depth_scale is not None:  # first, since its values may be refused
             frame.save_depth(f"{stem}.depth.png", recipe.depth_scale)
         if "color" in recipe.options.buffers:
             frame.save(stem + recipe.extension)

@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
+from raster._util.color import has_levels
 from raster.frame import Frame
 from raster.renderers.sampling import pixel_offsets
 from raster.renderers.scanline.painting import Painter
@@ -14,7 +15,7 @@ from raster.tools.compare.changes import Indices
 from raster.tools.compare.diagnosis import Mask, border_color, redrawn
 from raster.tools.compare.difference import Difference
 from raster.tools.compare.fitting import LEFT_BY_A_MOVE, explanations, spread
-from raster.tools.compare.samples import Samples, alike, are_levels
+from raster.tools.compare.samples import Samples, alike
 
 SUBPIXEL = 1 / 256  # corners snap to it, so a sample that near an edge may lie on it
 LARGEST = 1e100  # of numbers that are squared and summed
@@ -23,12 +24,12 @@ LARGEST = 1e100  # of numbers that are squared and summed
 def causes(pictures: Mapping[str, Samples], frames: Mapping[str, Frame]) -> list[str]:
     """For two pictures by name, which are `alike`. `frames` holds those of them that were rendered here."""
     (name, first), (other_name, second) = pictures.items()
-    if not are_levels(first):
+    if not has_levels(first):
         first, second = (np.nan_to_num(a, posinf=0, neginf=0).clip(-LARGEST, LARGEST) for a in (first, second))
     error = Difference(first, second).error
     if not error.any():
         return []
-    if are_levels(first):
+    if has_levels(first):
         for low, high in (name, other_name), (other_name, name):
             if _is_truncated(pictures[low], pictures[high]):
                 return [f"{low} is often one level below {high}, and seldom above: truncation in place of rounding"]

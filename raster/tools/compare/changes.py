@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from raster._util.color import srgb_levels
-from raster.tools.compare.samples import Samples, are_levels, has_alpha
+from raster._util.color import has_levels, srgb_levels
+from raster.tools.compare.samples import Samples, has_alpha
 
 Indices = NDArray[np.intp]
 
@@ -54,7 +54,7 @@ class Recoloring(NamedTuple):
 
 
 def channel_orders(like: Samples) -> list[Recoloring]:
-    if not are_levels(like) or like.shape[2] < 3:
+    if not has_levels(like) or like.shape[2] < 3:
         return []
     return [
         Recoloring(
@@ -67,7 +67,7 @@ def channel_orders(like: Samples) -> list[Recoloring]:
 
 def curves(like: Samples) -> list[Recoloring]:
     """One sRGB encoding fewer, and one more."""
-    if not are_levels(like):
+    if not has_levels(like):
         return []
     top = np.iinfo(like.dtype).max
     decoded = srgb_levels(top) * np.float64(top)

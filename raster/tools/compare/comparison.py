@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from raster import limits
 from raster._util import checks
+from raster._util.color import has_levels
 from raster._util.errors import RasterError
 from raster._util.files import FilePath
 from raster._util.value import derived
@@ -17,7 +18,7 @@ from raster.tools.compare.causes import causes
 from raster.tools.compare.diagnosis import kind_of_change
 from raster.tools.compare.difference import Difference, Figures
 from raster.tools.compare.heat import heat_map
-from raster.tools.compare.samples import Numbers, alike, are_levels
+from raster.tools.compare.samples import Numbers, alike
 from raster.tools.compare.study import Study
 
 if TYPE_CHECKING:
@@ -80,7 +81,7 @@ class Comparison:
     def outline(self) -> str | None:
         """Whether the outline, the background or only the shading changed. None for equal pictures, and for numbers."""
         first, second = (pair := self._pair()).values()
-        if not self.changed or not are_levels(first):
+        if not self.changed or not has_levels(first):
             return None
         return kind_of_change(first, second, self.difference > 0, [self._frames[n] for n in pair if n in self._frames])
 

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from raster._util import checks
-from raster.tools.compare.samples import Numbers, Samples, are_levels
+from raster._util.color import has_levels
+from raster.tools.compare.samples import Numbers, Samples
 
 
 class Figures(TypedDict):
@@ -34,7 +35,7 @@ class Difference:
     def __init__(self, first: Numbers, second: Numbers) -> None:
         """Both have one shape and type, as `alike` returns them."""
         apart: Samples
-        if are_levels(first):
+        if has_levels(first):
             apart = np.maximum(first, second) - np.minimum(first, second)
             peak = float(np.iinfo(apart.dtype).max)
         else:
@@ -44,8 +45,7 @@ class Difference:
         for channel in range(1, apart.shape[2]):  # ten times as fast as a maximum along so short an axis
             np.maximum(self.error, apart[..., channel], out=self.error)
         self.changed = int(np.count_nonzero(self.error))
-        y, x = divmod(int(self.error.argmax()), self.error.shape[1])
-        self.worst = x, y
+        self.worst = x, y = worst_pixel(self.error)
         self.max_error: float = self.error[y, x].item()
         self.mean_error = float(apart.sum(dtype=np.float64)) / apart.size
         mean_square = float(np.einsum("ijk,ijk->", apart, apart, dtype=np.float64)) / apart.size
@@ -65,7 +65,7 @@ class Difference:
         if not self.changed:
             return "no pixel differs"
         return (
-            f"{share(self.changed, self.error.size)}, max error {self.max_error:g} at {self.worst}, "
+            f"{count_in_words(self.changed, self.error.size)}, max error {self.max_error:g} at {self.worst}, "
             f"mean {self.mean_error:.3g}, PSNR {self.psnr:.1f} dB"
         )
 
@@ -73,7 +73,19 @@ class Difference:
         return f"<Difference: {self}>"
 
 
-def share(changed: int, total: int) -> str:
+def worst_pixel(error: Numbers) -> tuple[int, int]:
+    """The (x, y) at which an (H,W) error first has its largest value."""
+    y, x = divmod(int(error.argmax()), error.shape[1])
+    return x, y
+
+
+def extent_in_words(error: Numbers) -> str:
+    """Of the pixels that have an error."""
+    rows, columns = np.nonzero(error)
+    return f"within x {columns.min()} to {columns.max()} and y {rows.min()} to {rows.max()}"
+
+
+def count_in_words(changed: int, total: int) -> str:
     percent = np.format_float_positional(100 * changed / total, 3, fractional=False, trim="-")
     return f"{changed:,} of {total:,} pixels {'differs' if changed == 1 else 'differ'} ({percent}%)"
 

@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from raster._util.color import has_levels
 from raster.tools.compare.changes import FLIPS, Indices, Move, Recoloring, channel_orders, curves
 from raster.tools.compare.diagnosis import Mask, border_color
-from raster.tools.compare.samples import Samples, are_levels
+from raster.tools.compare.samples import Samples
 
 SAMPLE, CHUNK = 2048, 1 << 16  # pixels
 # The share of the error that an explanation may leave. Any darkening is somewhat like the sRGB curve, so less of that.
@@ -74,7 +75,7 @@ class _Pair:
         self.first, self.second = first.reshape(-1, channels), second.reshape(-1, channels)
         self.differing = spread(differing)
         self.variance = float(self.first.var(axis=0).mean())
-        self.rounding = 1 if are_levels(first) else 0
+        self.rounding = 1 if has_levels(first) else 0
         ours, theirs = border_color(first), border_color(second)
         self.background = ours if ours is not None and theirs is not None and (ours == theirs).all() else None
         edges = _edges(first)
@@ -136,7 +137,7 @@ class _Pair:
 
 def _edges(image: Samples) -> tuple[Samples, Samples]:
     """The steps in brightness from row to row, and from column to column."""
-    grey = np.einsum("ijk->ij", image, dtype=np.float32 if are_levels(image) else np.float64)
+    grey = np.einsum("ijk->ij", image, dtype=np.float32 if has_levels(image) else np.float64)
     return np.abs(np.diff(grey, axis=0)), np.abs(np.diff(grey, axis=1))
 
 

@@ -39,6 +39,7 @@ def worst_window(error: NDArray[Any], width: int, height: int) -> Window:
 
 
 def blocks(combine: np.ufunc, values: NDArray[Any], side: int) -> NDArray[Any]:
+    """One value for each square of so many pixels a side, such as its sum or its maximum."""
     for axis in (0, 1):
         values = combine.reduceat(values, np.arange(0, values.shape[axis], side), axis)
     return values

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from raster._util import checks
+from raster._util.color import has_levels
 from raster._util.errors import RasterError, warn
 from raster.frame import Frame
 from raster.scene import exr, hdr, images
@@ -30,21 +31,17 @@ def samples(name: str, source: Picture) -> Samples:
     return array.astype(array.dtype.newbyteorder("="), copy=False).reshape(*array.shape[:2], -1)
 
 
-def are_levels(array: Samples) -> bool:
-    return array.dtype in (np.uint8, np.uint16)
-
-
 def size(array: Samples) -> str:
     return f"{array.shape[1]}x{array.shape[0]}"
 
 
 def alike(first: Samples, second: Samples) -> tuple[Samples, Samples]:
     """The two with one type and one set of channels. Grey equals the same grey in RGB, and no alpha is opaque."""
-    if are_levels(first) and are_levels(second):
+    if has_levels(first) and has_levels(second):
         kind = np.result_type(first, second)
         colored, alpha = max(first.shape[2], second.shape[2]) > 2, has_alpha(first) or has_alpha(second)
         return _widened(first, kind, colored, alpha), _widened(second, kind, colored, alpha)
-    if "f" in (first.dtype.kind, second.dtype.kind) and (are_levels(first) or are_levels(second)):
+    if "f" in (first.dtype.kind, second.dtype.kind) and (has_levels(first) or has_levels(second)):
         raise RasterError(f"cannot compare {first.dtype} with {second.dtype}: one holds levels and the other does not")
     if first.shape[2] != second.shape[2]:
         raise RasterError(f"cannot compare {first.shape[2]} numbers a pixel with {second.shape[2]}")
@@ -52,7 +49,7 @@ def alike(first: Samples, second: Samples) -> tuple[Samples, Samples]:
 
 
 def has_alpha(array: Samples) -> bool:
-    return are_levels(array) and array.shape[2] in (2, 4)
+    return has_levels(array) and array.shape[2] in (2, 4)
 
 
 def viewable(*arrays: Samples) -> list[NDArray[np.uint8]]:
@@ -63,7 +60,7 @@ def viewable(*arrays: Samples) -> list[NDArray[np.uint8]]:
         low, high = min(0, *(array.min() for array in finite)), max(array.max() for array in finite)
         stretched = [((array - low) / (high - low or 1) * 255 + 0.5).astype(np.uint8) for array in finite]
         arrays = tuple(
-            shown if are_levels(array) else shown[..., np.arange(3) % shown.shape[2]]
+            shown if has_levels(array) else shown[..., np.arange(3) % shown.shape[2]]
             for shown, array in zip(stretched, arrays, strict=True)
         )
     return [_widened(array, np.dtype(np.uint8), True, has_alpha(array)) for array in arrays]
