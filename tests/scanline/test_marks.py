@@ -11,7 +11,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import raster
 from raster import Camera, Lines, Material, Mesh, Points, RasterError, RasterWarning, Scene
+from raster._util.value import changed
 from raster.illumination import blinn_phong
+from raster.scene.vertex_colors import VertexColors
 
 WIDTH, HEIGHT = 45, 37
 BUFFERS = ["color", "alpha", "linear", "mask", "depth", "face_id", "object_id", "barycentric", "normal", "position"]
@@ -275,6 +277,33 @@ def test_trace_draws_them_as_render_does(method):
     assert_array_equal(
         raster.trace(objects[1:], FRONT, method=method, **size).alpha, raster.render(objects[1:], FRONT, **size).alpha
     )
+
+
+def veil(back=False, alpha=None, **material):
+    card = shapes.card(16, 16, diffuse=(0, 0, 1), unlit=True, **material)
+    mesh = Mesh(card.vertices, card.faces[:, :: -1 if back else 1], material=card.materials[0])
+    if alpha is None:
+        return mesh
+    colors = VertexColors(np.ones((4, 3), np.float32), np.full(4, alpha, np.float32))
+    return Mesh.from_prototype(changed(mesh.prototype, colors=colors))
+
+
+@pytest.mark.parametrize("method", ["whitted", "path"])
+@pytest.mark.parametrize(
+    ("face", "hides"),
+    [
+        (veil(double_sided=False), True),
+        (veil(double_sided=False, back=True), False),
+        (veil(opacity=0.6, alpha_cutoff=0.5), True),
+        (veil(opacity=0.4, alpha_cutoff=0.5), False),
+        (veil(alpha=0.6, alpha_cutoff=0.5), True),
+        (veil(alpha=0), False),
+    ],
+)
+def test_under_rays_a_face_hides_them_only_where_it_is_drawn(method, face, hides):
+    line = Lines([(0, 8, 2), (16, 8, 2)], width=4, colors=(1.0, 0.0, 0.0))
+    frame = raster.trace([face, line], Camera.pixels(), method=method, width=16, height=16, background=(0, 1.0, 0))
+    assert_allclose(frame.linear[8, 8], (0, 0, 1) if hides else (1, 0, 0), atol=1e-6)
 
 
 def test_a_section_cuts_them_and_keeps_their_ids():

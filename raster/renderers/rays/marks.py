@@ -1,13 +1,11 @@
 """Points and lines in a traced picture. They have no surface for a ray to meet, so the rasterizer lays them over it."""
 
-from typing import Literal
-
 import numpy as np
 from numpy.typing import NDArray
 
 from raster._util.value import changed, kept
 from raster.renderers.rays.options import TraceOptions
-from raster.renderers.scanline.options import RenderOptions, Shading
+from raster.renderers.scanline.options import RenderOptions, Samples, Shading
 from raster.renderers.scanline.painting import Painter
 from raster.scene.camera import Camera
 from raster.scene.instances import Instances, Prototype
@@ -22,8 +20,8 @@ def mark_layer(scene: Scene, camera: Camera, options: TraceOptions) -> NDArray[n
     """(H,W,4): the light of the points and lines that passes the faces before them, and their share of each pixel."""
     if not (scene.instances.mark_count or options.edges):
         return None
-    rays = options.effort[0]
-    samples: Literal[1, 4, 8] = 1 if rays == 1 else 4 if rays <= 4 else 8
+    rays = options.effort.samples
+    samples: Samples = 1 if rays == 1 else 4 if rays <= 4 else 8
 
     def drawn(instances: Instances, shading: Shading, ink: float) -> NDArray[np.float32]:
         how = RenderOptions(
@@ -34,9 +32,8 @@ def mark_layer(scene: Scene, camera: Camera, options: TraceOptions) -> NDArray[n
             wire_color=ink,
             threads=options.threads,
         )
-        return Painter(changed(scene, instances=instances, background=(0.0, 0.0, 0.0)), camera, how)(["linear"])[
-            "linear"
-        ]
+        on_black = changed(scene, instances=instances, background=(0.0, 0.0, 0.0))
+        return Painter(on_black, camera, how)(["linear"])["linear"]
 
     colored, white = _before_black_faces(scene.instances)
     return np.dstack([drawn(colored, "phong", 0), drawn(white, "unlit", 1)[..., 0]])
@@ -60,17 +57,20 @@ def _before_black_faces(instances: Instances) -> tuple[Instances, Instances]:
 
 @kept
 def _blackened(prototype: Prototype) -> Prototype:
-    """Glass lets through what it would refract."""
+    """Its faces hide as much as before. Glass lets through what it would refract."""
     mapped = prototype.geometry.uvs is not None
     materials = tuple(
         Material(
             diffuse=0,
             opacity=each.opacity * (1 - max(each.transmission)),
             opacity_map=each.opacity_map if mapped else None,
+            alpha_cutoff=None if any(each.transmission) else each.alpha_cutoff,
+            double_sided=each.double_sided,
         )
         for each in prototype.materials
     )
-    return changed(prototype, materials=materials, colors=None)
+    faded = prototype.colors is not None and prototype.colors.alpha is not None
+    return changed(prototype, materials=materials, colors=prototype.colors if faded else None)
 
 
 @kept
