@@ -11,6 +11,7 @@ from libc.stdint cimport uint32_t
 from core.vector cimport f4, lane4, max4, min4, splat4
 from core.vector4 cimport dot4, largest, scale4, total
 from core.workers cimport Worker
+from radiosity.edges cimport EdgeSearch, search_edges
 from radiosity.regions cimport Region, hit_within
 from raster._native.patches cimport Regions
 from raster._native.tasks cimport run_tasks
@@ -37,7 +38,7 @@ cdef struct Job:
     const World* world
     const Region* regions
     int count
-    float* rows  # (count,3)
+    float* light  # (count,3)
     uint32_t* shades
 
 
@@ -74,7 +75,7 @@ cdef uint32_t shade_along(Tracer* tracer, const Region* region, int k, float sha
     return shade_at(tracer, region, weights[1], weights[2], &unused)
 
 
-cdef float crossing(Tracer* tracer, const Region* region, int k) noexcept nogil:
+cdef float shadow_crossing(Tracer* tracer, const Region* region, int k) noexcept nogil:
     cdef float middle, low = MARGIN, high = <float> 1 - MARGIN
     cdef uint32_t first = shade_along(tracer, region, k, low)
     if shade_along(tracer, region, k, high) == first:
@@ -88,17 +89,6 @@ cdef float crossing(Tracer* tracer, const Region* region, int k) noexcept nogil:
     return (low + high) * <float> 0.5
 
 
-cdef int cross_some(void* context, int phase, int index, Worker* worker) noexcept nogil:
-    cdef const Job* job = <const Job*> context
-    cdef Tracer tracer = start_tracer(job.world, worker)
-    cdef Py_ssize_t i
-    cdef int k
-    for i in range(index * CHUNK, min((index + 1) * CHUNK, job.count)):
-        for k in range(3):
-            job.rows[3 * i + k] = crossing(&tracer, job.regions + i, k)
-    return tracer.status
-
-
 cdef int light_some(void* context, int phase, int index, Worker* worker) noexcept nogil:
     cdef const Job* job = <const Job*> context
     cdef Tracer tracer = start_tracer(job.world, worker)
@@ -109,18 +99,20 @@ cdef int light_some(void* context, int phase, int index, Worker* worker) noexcep
         job.shades[i] = shade_at(&tracer, job.regions + i, 0, 0, &light)
         light = min4(max4(light, splat4(0)), splat4(1e24))
         for k in range(3):
-            job.rows[3 * i + k] = lane4(light, k)
+            job.light[3 * i + k] = lane4(light, k)
     return tracer.status
 
 
 def crossings(WorldData world not None, Regions regions not None, int threads):
     """(N,3) how far along the edge opposite each corner the shade changes, from the next corner; 0 if it does not."""
     shares = np.empty((regions.count, 3), np.float32)
-    cdef float[:, ::1] rows = shares
-    cdef Job job
+    cdef float[:, ::1] out = shares
+    cdef EdgeSearch search
     if regions.count:
-        job = Job(world=&world.world, regions=regions.rows, count=regions.count, rows=&rows[0, 0], shades=NULL)
-        run_tasks(cross_some, &job, ((job.count + CHUNK - 1) // CHUNK,), threads)
+        search = EdgeSearch(
+            crossing=shadow_crossing, world=&world.world, regions=regions.rows, count=regions.count, shares=&out[0, 0]
+        )
+        search_edges(search, threads)
     return shares
 
 
@@ -131,6 +123,6 @@ def lamp_light(WorldData world not None, Regions regions not None, int threads):
     cdef uint32_t[::1] numbers = shades
     cdef Job job
     if regions.count:
-        job = Job(world=&world.world, regions=regions.rows, count=regions.count, rows=&rows[0, 0], shades=&numbers[0])
+        job = Job(world=&world.world, regions=regions.rows, count=regions.count, light=&rows[0, 0], shades=&numbers[0])
         run_tasks(light_some, &job, ((job.count + CHUNK - 1) // CHUNK,), threads)
     return light, shades

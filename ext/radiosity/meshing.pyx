@@ -13,6 +13,7 @@ from core.memory cimport require
 from core.vector cimport f4
 from core.vector4 cimport d4, dot4, length4, lesserf, moved_by, scale4, step_between
 from core.workers cimport Worker
+from radiosity.edges cimport EdgeSearch, search_edges
 from radiosity.regions cimport Region, hit_at_corner
 from raster._native.patches cimport Regions
 from raster._native.tasks cimport run_tasks
@@ -23,20 +24,13 @@ from scene.hits cimport Hit, Ray, aim_ray, facing_normal, point_of
 
 
 cdef enum:
-    CHUNK = 512  # rows in a task
+    CHUNK = 512  # points in a task
     LEADERS = 32  # the most recent at one point, which a corner may join
 
 
 cdef extern from *:
     const float MARGIN "0.004f"  # of an edge, at each end, where a wall counts as passing through the end
     const float SAME_WAY "0.9995f"  # the cosine between normals that share light: 1.8°
-
-
-cdef struct Crossings:
-    const World* world
-    const Region* regions
-    int count
-    float* shares  # (count,3)
 
 
 cdef struct Grouping:
@@ -47,11 +41,7 @@ cdef struct Grouping:
     int32_t* leaders  # by region
 
 
-cdef inline tuple chunks(int count):
-    return ((count + CHUNK - 1) // CHUNK,)
-
-
-cdef float crossing(Tracer* tracer, const Region* region, int k) noexcept nogil:
+cdef float wall_crossing(Tracer* tracer, const Region* region, int k) noexcept nogil:
     """Send a ray along the edge, just above the face and then just below it."""
     cdef Hit hit, start = hit_at_corner(tracer.world, region, (k + 1) % 3)
     cdef Hit end = hit_at_corner(tracer.world, region, (k + 2) % 3)
@@ -75,25 +65,16 @@ cdef float crossing(Tracer* tracer, const Region* region, int k) noexcept nogil:
     return 0
 
 
-cdef int cross_some(void* context, int phase, int index, Worker* worker) noexcept nogil:
-    cdef const Crossings* job = <const Crossings*> context
-    cdef Tracer tracer = start_tracer(job.world, worker)
-    cdef Py_ssize_t i
-    cdef int k
-    for i in range(index * CHUNK, min((index + 1) * CHUNK, job.count)):
-        for k in range(3):
-            job.shares[3 * i + k] = crossing(&tracer, job.regions + i, k)
-    return tracer.status
-
-
 def crossings(WorldData world not None, Regions regions not None, int threads):
     """(N,3) how far along the edge opposite each corner a wall stands, from the next corner; 0 where none does."""
     shares = np.empty((regions.count, 3), np.float32)
     cdef float[:, ::1] out = shares
-    cdef Crossings job
+    cdef EdgeSearch search
     if regions.count:
-        job = Crossings(world=&world.world, regions=regions.rows, count=regions.count, shares=&out[0, 0])
-        run_tasks(cross_some, &job, chunks(job.count), threads)
+        search = EdgeSearch(
+            crossing=wall_crossing, world=&world.world, regions=regions.rows, count=regions.count, shares=&out[0, 0]
+        )
+        search_edges(search, threads)
     return shares
 
 
@@ -155,7 +136,7 @@ def leaders(WorldData world not None, Regions regions not None, const int32_t[::
         job = Grouping(
             world=&world.world, regions=regions.rows, starts=&starts[0], count=starts.shape[0] - 1, leaders=&out[0]
         )
-        run_tasks(group_some, &job, chunks(job.count), threads)
+        run_tasks(group_some, &job, ((job.count + CHUNK - 1) // CHUNK,), threads)
     return results
 
 

@@ -23,6 +23,7 @@ from scene.instance cimport has_uvs
 from scene.material cimport OPACITY_MAP, Material
 from scene.traverse cimport Sweep, begin_sweep, next_of_sweep
 from shading.surface cimport Barycentrics, Surface, faded, map_point
+from shading.surface_point cimport without_footprint
 
 cimport cython
 
@@ -59,9 +60,7 @@ cdef inline bint is_solid(const Hit* hit) noexcept nogil:
         return True
     cdef Surface surface
     surface.opacity = splat(material.opacity if material.cutoff > 0 else <float> (material.opacity > 0))
-    cdef Barycentrics at
-    at.b1, at.b2 = splat(hit.b1), splat(hit.b2)
-    at.db1_dx = at.db2_dx = at.db1_dy = at.db2_dy = splat(0)
+    cdef Barycentrics at = without_footprint(hit.b1, hit.b2)
     if has_uvs(hit.part.instance, hit.face):
         map_point(&surface, hit.part.instance, hit.face, material, &at, 1 << OPACITY_MAP)
     cdef float opacity = lane(surface.opacity, 0)
@@ -96,7 +95,7 @@ cdef inline bint is_hidden(const Job* job, Py_ssize_t i) noexcept nogil:
     return False
 
 
-cdef int test_points(void* context, int phase, int index, Worker* worker) noexcept nogil:
+cdef int check_points(void* context, int phase, int index, Worker* worker) noexcept nogil:
     cdef const Job* job = <const Job*> context
     cdef Py_ssize_t i, start = <Py_ssize_t> index * TASK_POINTS
     for i in range(start, min(start + TASK_POINTS, job.count)):
@@ -122,5 +121,5 @@ def hidden_by_faces(
     job.hierarchy, job.origin, job.unit, job.cull = &hierarchy.hierarchy, read_point(space.origin), space.unit, cull
     job.count, job.points, job.ends, job.scales = points.shape[0], &points[0, 0], &ends[0, 0], &scales[0]
     job.hidden = &hidden[0]
-    run_tasks(test_points, &job, ((job.count + TASK_POINTS - 1) // TASK_POINTS,), threads)
+    run_tasks(check_points, &job, ((job.count + TASK_POINTS - 1) // TASK_POINTS,), threads)
     return result.view(np.bool_)

@@ -5,7 +5,7 @@
 
 from libc.stdint cimport int32_t, uint64_t
 
-from core.vector cimport rarely, specialised
+from core.vector cimport first_bit, rarely, specialised
 from rays.world cimport Tracer, halted
 from scene.bvh cimport Hierarchy, PlacedPart
 from scene.hits cimport Hit, Ray, begin_search
@@ -14,9 +14,6 @@ from scene.ties cimport settle_tie
 from scene.traverse cimport begin_top_level, next_part
 from scene.walk cimport Walk, is_beyond, visit_node
 
-
-cdef extern from * nogil:
-    int first_bit64 "__builtin_ctzll"(uint64_t bits)
 
 cdef enum:
     PACKET = 64  # rays, so that a set of them is the bits of a uint64
@@ -40,7 +37,7 @@ cdef inline uint64_t only_if(bint condition, int ray) noexcept nogil:
 
 cdef inline int take(uint64_t* rays) noexcept nogil:
     """Remove the first of a set, and return it."""
-    cdef int ray = first_bit64(rays[0])
+    cdef int ray = first_bit(rays[0])
     rays[0] &= rays[0] - 1
     return ray
 

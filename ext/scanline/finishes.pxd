@@ -5,9 +5,7 @@
 from libc.stdint cimport int32_t
 
 from core.points cimport Point, point, pscale, punit
-from core.vector cimport (
-    LANES, V3, gather_rows, iload, load, set_lane, set_lane3, vf, vi, xyz,
-)
+from core.vector cimport LANES, V3, gather_rows, iload, load, set_lane, set_lane3, vf, vi, xyz
 from raster._native.modes cimport FLAT_SHADING, PHONG_SHADING
 from scanline.band cimport Band
 from scanline.fragments cimport Batch, Group, Shader, has_only, instance_at, lane_of

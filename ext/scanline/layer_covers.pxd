@@ -10,7 +10,7 @@ from core.vector cimport (
     LANES, any_lane, bits, first_lane, groups_in, ichoose, ieq, ile, iload, ilt, isplat, istore, lane_numbers,
     last_lane, le, load, lt, rarely, specialised, splat, splat_at, store, to_float, ule, vf, vi,
 )
-from core.workers cimport DONE, OUT_OF_MEMORY, STOPPED, interrupted
+from core.workers cimport DONE, STOPPED, interrupted
 from scanline.band cimport Band, DepthPlane, depth_plane, key_bias, tag_of
 from scanline.blending cimport Stack
 from scanline.clipping cimport Polygon, primitive_outline

@@ -10,11 +10,11 @@ from core.vector cimport (
     rarely, set_ilane, shift_left, splat, splat3, to_float, to_int, v3, vabs, vf, vfloor, vi,
 )
 from raster._native.hierarchies cimport HierarchyData
+from scanline.ambient_occlusion cimport AmbientOcclusion, Fragment
 from scanline.lattice cimport (
     DEPTH_STEPS, LIGHT_STEPS, NORMAL_STEPS, WAYS, Column, Entry, Packed, Table, column_node, face_node, key_of,
     mixed_bits, recall, remember,
 )
-from scanline.ambient_occlusion cimport Fragment, AmbientOcclusion
 from scanline.openness cimport RAYS, Scenery
 from scene.instance cimport Instance, corner_of
 
@@ -228,11 +228,10 @@ cdef class LatticeData(OcclusionData):
         self.owners = hierarchy, rays, neighbors, table
         self.occlusion, lattice.occlusion.openness = &lattice.occlusion, openness
         lattice.table = Table(entries=<Entry*> &table[0, 0], shift=64 - first_bit(sets))
-        lattice.scenery = Scenery(
-            hierarchy=&hierarchy.hierarchy, directions=&rays[0, 0], neighbors=&neighbors[0, 0], bounce=source.bounce,
-            glow=source.glow, half_way=source.half_way, up=read_point(source.up), level=source.ground_level,
-            contact=source.contact,
-        )
+        cdef Scenery* scenery = &lattice.scenery
+        scenery.hierarchy, scenery.directions, scenery.neighbors = &hierarchy.hierarchy, &rays[0, 0], &neighbors[0, 0]
+        scenery.bounce, scenery.glow, scenery.half_way = source.bounce, source.glow, source.half_way
+        scenery.up, scenery.level, scenery.contact = read_point(source.up), source.ground_level, source.contact
         lattice.instances, lattice.origin = hierarchy.scene.scene.instances, read_point(source.origin)
         lattice.world_origin, lattice.world_unit = read_point(source.space.origin), source.space.unit
         lattice.per_square_distance = source.per_square_distance

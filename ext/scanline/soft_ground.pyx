@@ -69,11 +69,11 @@ def surveyed(
     require(rays.shape[0] >= 4 and rays.shape[1] == 3 and rows > 0 and columns > 0, "the survey")
     shadow = np.empty((rows, columns), np.float32)
     cdef float[:, ::1] nodes = shadow
-    cdef Survey survey = Survey(
-        hierarchy=&hierarchy.hierarchy, directions=&rays[0, 0], count=rays.shape[0] // 4, columns=columns,
-        corner=read_point(corner), across=read_point(axes[0]), along=read_point(axes[1]), up=read_point(axes[2]),
-        spacing=spacing, spread=spread, shadow=&nodes[0, 0],
-    )
+    cdef Survey survey
+    survey.hierarchy, survey.directions, survey.count = &hierarchy.hierarchy, &rays[0, 0], rays.shape[0] // 4
+    survey.across, survey.along, survey.up = read_point(axes[0]), read_point(axes[1]), read_point(axes[2])
+    survey.corner, survey.spacing, survey.spread = read_point(corner), spacing, spread
+    survey.columns, survey.shadow = columns, &nodes[0, 0]
     run_tasks(survey_row, &survey, (rows,), threads)
     return shadow
 

@@ -11,8 +11,8 @@ from scanline.band cimport Band
 from scanline.corners cimport COLORS
 from scanline.finishes cimport Finish, update_finish
 from scanline.fragments cimport Batch, Group, Shader, Surroundings
-from scanline.tints cimport tint_of
 from scanline.microfacets cimport microfacet_sums
+from scanline.tints cimport tint_of
 from scene.environment cimport sky_radiance
 from scene.material cimport Material
 from shading.microfacet cimport DIELECTRIC
@@ -26,10 +26,10 @@ from shading.surface cimport Surface
 
 
 cdef enum:
-    SPOTS = 16  # groups that take each step together, since a look-up waits long for the one before it
+    ABREAST = 16  # groups that take each step together, since a look-up waits long for the one before it
 
 
-cdef struct Spot:  # what is looked up for a group
+cdef struct Lookup:  # for one group
     V3 tint  # the diffuse map times the vertex colour
     V3 ambient, from_sky  # the light on a white matte surface, after occlusion
     vf n_v
@@ -56,7 +56,8 @@ cdef inline V3 mapped_transmission(const Finish* finish, const Surface* surface)
 
 
 cdef inline Answer on_microfacets(
-    const Surroundings* around, const Finish* finish, const Surface* surface, const Spot* at, LightSums sums, bint glass
+    const Surroundings* around, const Finish* finish, const Surface* surface, const Lookup* at, LightSums sums,
+    bint glass,
 ) noexcept nogil:
     """The ambient light is a uniform sky. `sums` holds any lamps' light that is still to be added."""
     cdef const Albedo* albedo = &at.albedo
@@ -95,7 +96,7 @@ cdef inline void add_delta_lobes(
 
 
 cdef inline Answer on_phong_family(
-    const Shader* shader, const Finish* finish, const Surface* surface, const Spot* at
+    const Shader* shader, const Finish* finish, const Surface* surface, const Lookup* at
 ) noexcept nogil:
     cdef const Surroundings* around = shader.surroundings
     cdef V3 diffuse = times(finish.diffuse, at.tint), specular = finish.specular
@@ -112,8 +113,8 @@ cdef inline Answer on_phong_family(
     return answer
 
 
-cdef inline void start_spot(
-    const Shader* shader, const Band* band, const Batch* batch, const Group* group, Spot* at
+cdef inline void start_lookup(
+    const Shader* shader, const Band* band, const Batch* batch, const Group* group, Lookup* at
 ) noexcept nogil:
     cdef const Surface* surface = &group.surface
     at.tint = surface.diffuse_factor if shader.screen.scene.traits.mapped else grey(1)
@@ -124,24 +125,24 @@ cdef inline void start_spot(
 
 
 cdef inline void look_up(
-    const Surroundings* shared, const Group* groups, Spot* spots, int count, bint microfacet
+    const Surroundings* shared, const Group* groups, Lookup* lookups, int count, bint microfacet
 ) noexcept nogil:
     cdef Surroundings around = shared[0]  # which no store can then be thought to change
     cdef const Surface* surface
     cdef int i, glossy_count = count if microfacet and around.sky.texels else 0
     for i in range(count if lights_all(&around) else 0):
-        spots[i].from_sky = scaled(irradiance(&around.sky, groups[i].surface.normal), groups[i].surface.occlusion)
+        lookups[i].from_sky = scaled(irradiance(&around.sky, groups[i].surface.normal), groups[i].surface.occlusion)
     for i in range(count if microfacet else 0):
-        spots[i].albedo = albedo_of(around.albedos, spots[i].n_v, groups[i].surface.roughness)
+        lookups[i].albedo = albedo_of(around.albedos, lookups[i].n_v, groups[i].surface.roughness)
     for i in range(glossy_count):
         surface = &groups[i].surface
-        aim_lobe(&around.sky, surface, spots[i].n_v, &spots[i].albedo, surface.roughness, &spots[i].aim)
+        aim_lobe(&around.sky, surface, lookups[i].n_v, &lookups[i].albedo, surface.roughness, &lookups[i].aim)
     for i in range(glossy_count):
-        look_along(&around.sky, &spots[i].aim, &spots[i].glossy)
+        look_along(&around.sky, &lookups[i].aim, &lookups[i].glossy)
     for i in range(glossy_count if around.sky.sun.first_level else 0):
         surface = &groups[i].surface
-        spots[i].glossy = plus(
-            spots[i].glossy, sun_in_lobe(&around.sky, surface, &spots[i].albedo, surface.roughness, &spots[i].aim)
+        lookups[i].glossy = plus(
+            lookups[i].glossy, sun_in_lobe(&around.sky, surface, &lookups[i].albedo, surface.roughness, &lookups[i].aim)
         )
 
 
@@ -159,19 +160,19 @@ cdef inline void add_surroundings(const Shader* shader, const Band* band, const 
     cdef Group* group
     cdef Finish finish
     cdef Answer answer, other
-    cdef Spot spots[SPOTS]
-    cdef const Spot* at
+    cdef Lookup lookups[ABREAST]
+    cdef const Lookup* at
     cdef bint glass = shader.screen.scene.traits.glass
     cdef int g, i, count
     for g in range(batch.count if shader.surroundings.occlusion else 0):
         batch.groups[g].surface.occlusion = batch.groups[g].surface.occlusion * batch.groups[g].openness
     for g in range(batch.count):
-        group, at = batch.groups + g, spots + g % SPOTS
-        if g % SPOTS == 0:
-            count = min(<int> SPOTS, batch.count - g)
+        group, at = batch.groups + g, lookups + g % ABREAST
+        if g % ABREAST == 0:
+            count = min(<int> ABREAST, batch.count - g)
             for i in range(count):
-                start_spot(shader, band, batch, group + i, spots + i)
-            look_up(shader.surroundings, group, spots, count, shader.screen.scene.traits.microfacet)
+                start_lookup(shader, band, batch, group + i, lookups + i)
+            look_up(shader.surroundings, group, lookups, count, shader.screen.scene.traits.microfacet)
         update_finish(shader, group, &known, &finish)
         if any_lane(finish.microfacet):
             answer = on_microfacets(

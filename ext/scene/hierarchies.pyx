@@ -6,7 +6,7 @@ from libc.string cimport memset
 
 from core.memory cimport Buffer, claim, release, require
 from core.points cimport (
-    Bounds, Point, center_of, is_empty, padd, pcross, pdot, plargest, point, pscale, psub, read_point,
+    Bounds, Point, center_of, is_empty, padded, pcross, pdot, plargest, point, pscale, psub, read_point,
 )
 from core.vector4 cimport as_d4, as_point
 from raster._native.bvhs cimport BvhData
@@ -103,9 +103,7 @@ cdef uint32_t digest_of(const void* context, int number) noexcept nogil:
 
 cdef inline Bounds box_of_part(const PlacedPart* part) noexcept:
     """In ray space, with room for its `overlap`."""
-    cdef double room = 4 * part.overlap
-    cdef Bounds bounds = part.part.bounds
-    bounds.low, bounds.high = psub(bounds.low, point(room, room, room)), padd(bounds.high, point(room, room, room))
+    cdef Bounds bounds = padded(part.part.bounds, 4 * part.overlap)
     cdef Affine pose = part.to_ray_space
     pose.shift = as_point(part.anchor)
     return moved_bounds(&pose, &bounds)

@@ -24,12 +24,12 @@ cdef struct SampledFace:
     double weight  # how many such faces it stands for; negative if the clockwise side is the front
 
 
+cdef struct AxisCover:  # becomes a Cover
+    double low_inward, high_inward, low_outward, high_outward
+
+
 cdef inline Point area_of(const Point* corners) noexcept nogil:
     return pscale(pcross(psub(corners[1], corners[0]), psub(corners[2], corners[0])), 0.5)
-
-
-cdef struct AxisCover:
-    double low_inward, high_inward, low_outward, high_outward
 
 
 @cython.final
