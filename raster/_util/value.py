@@ -83,7 +83,8 @@ def kept(compute: Callable[Concatenate[V, P], T]) -> Callable[Concatenate[V, P],
 
     @wraps(compute)
     def recall(value: V, /, *arguments: P.args, **options: P.kwargs) -> T:
-        result = results.get(value)
-        return results.setdefault(value, compute(value, *arguments, **options)) if result is None else result
+        if (result := results.get(value)) is not None:
+            return result
+        return results[value] if value in results else results.setdefault(value, compute(value, *arguments, **options))
 
     return recall

@@ -37,10 +37,7 @@ def canvas_for(
 def _seen(sky: Sky, projection: Projection, thread_count: int) -> NDArray[np.float32]:
     """The parallel rays of an orthographic camera all meet one point of the sky."""
     (width, height), rays, none = projection.size, projection.rays(), (0.0, 0.0, 0.0)
-    image, data = (
-        np.empty((height, width, 3), np.float32),
-        environment_data(sky),
-    )
+    image, data = np.empty((height, width, 3), np.float32), environment_data(sky)
     first, per_x, per_y = (rays.first, rays.per_x, rays.per_y) if projection.perspective else (none, none, none)
     warp = warp_of(projection)
 

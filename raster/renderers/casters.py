@@ -1,7 +1,6 @@
-"""The faces that can block a ray that is all or nothing, as in Whitted's shadows and in occlusion: those
-whose opacity reaches ½ somewhere.
+"""The faces whose opacity reaches ½ somewhere. No other can block a ray that is all or nothing.
 
-Shadow rays walk a hierarchy of these alone, so faint layers cost them nothing.
+Whitted's shadow rays and those of occlusion walk a hierarchy of these alone, so faint layers cost them nothing.
 """
 
 import numpy as np
@@ -21,22 +20,20 @@ FAINT = 0.4999  # under ½ by more than the kernels' rounding
 def casters_of(instances: Instances, threads: int) -> Hierarchy:
     if not scene_data(instances, threads).translucent:
         return hierarchy_of(instances, threads)
-    bvhs = [_casting_bvh(prototype, threads)[0] for prototype in instances.prototypes]
+    bvhs = [_casting_bvh(prototype, threads) for prototype in instances.prototypes]
     return hierarchy_over(instances, bvhs, threads)
 
 
 @kept
-def _casting_bvh(prototype: Prototype, threads: int) -> tuple[BvhData | None]:
-    """In a tuple, so that None too is kept."""
+def _casting_bvh(prototype: Prototype, threads: int) -> BvhData | None:
     casts = _casting_faces(prototype)
     if casts.all():
-        return (bvh_of(prototype.geometry, threads),)
-    return (built_bvh(prototype.geometry, threads, wanted=casts) if casts.any() else None,)
+        return bvh_of(prototype.geometry, threads)
+    return built_bvh(prototype.geometry, threads, wanted=casts) if casts.any() else None
 
 
 def _casting_faces(prototype: Prototype) -> NDArray[np.bool_]:
-    geometry, materials = prototype.geometry, prototype.materials
-    numbers = np.zeros(len(geometry.faces), np.int32) if prototype.face_material is None else prototype.face_material
+    geometry, materials, numbers = prototype.geometry, prototype.materials, prototype.material_numbers
     opacity = np.array([_peak(material, False) for material in materials])[numbers]
     if geometry.uvs is not None:
         mapped = (geometry.uvs.index >= 0).any(1)

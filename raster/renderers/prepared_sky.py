@@ -8,11 +8,22 @@ from numpy.typing import NDArray
 from raster._native import prefilter, tasks
 from raster._native.environments import EnvironmentData
 from raster._util import exact
+from raster._util.exact import Matrix
 from raster._util.value import kept
-from raster.illumination.sky import Sky
+from raster.illumination.sky import Sky, sky_of
+from raster.renderers.prepared import scene_data
 from raster.scene.environment import Panorama
+from raster.scene.lights import RIGS
+from raster.scene.scene import Scene
 
 LEAST_SAMPLES = 256, 512  # down and across an image: a few for each leaf of ext/shading/sky_tree.pxd
+
+
+def sky_in_use(scene: Scene, rig_axes: Matrix, threads: int) -> Sky | None:
+    """`sky_of`, but None for a rig's studio that gives no light and that no material reflects."""
+    if scene.lights is None and not (RIGS[scene.rig].sky or scene_data(scene.instances, threads).reflects_sky):
+        return None
+    return sky_of(scene, rig_axes)
 
 
 def environment_data(sky: Sky) -> EnvironmentData:

@@ -59,6 +59,11 @@ class Prototype(Value):
         """(F,) index into `materials`, or None if all are 0."""
         return self.geometry.face_material if len(self.materials) > 1 else None
 
+    @property
+    def material_numbers(self) -> NDArray[np.int32]:
+        """`face_material`, with the zeros written out."""
+        return np.zeros(len(self.geometry.faces), np.int32) if self.face_material is None else self.face_material
+
     @derived
     def drawn_materials(self) -> tuple[Material, ...]:
         """`materials`, with white for a diffuse colour that was left to the vertex colours."""

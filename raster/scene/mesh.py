@@ -130,8 +130,7 @@ class Mesh(Placed):
     @property
     def face_materials(self) -> NDArray[np.int32]:
         """(F,): each face's index into `materials`."""
-        index = self.prototype.face_material
-        return np.zeros(len(self.faces), np.int32) if index is None else index
+        return self.prototype.material_numbers
 
     @checks.entry_point
     def with_vertices(self, vertices: ArrayLike) -> Self:

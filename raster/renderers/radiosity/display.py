@@ -41,16 +41,14 @@ def sides_of(flat: Prototype, pieces: Pieces, wanted: NDArray[np.bool_]) -> Side
     piece = order[piece]
     faces = rows["face"][piece]
     turn = np.where(backs[:, None], [0, 2, 1], [0, 1, 2])
-    materials = np.zeros_like(faces) if flat.face_material is None else flat.face_material[faces]
     piece = piece[:, None]
     sites = rows["sites"][piece, backs[:, None], turn]
-    return Sides(faces, materials, rows["points"][piece, turn], sites, rows["weights"][piece, turn])
+    return Sides(faces, flat.material_numbers[faces], rows["points"][piece, turn], sites, rows["weights"][piece, turn])
 
 
 def double_sided(flat: Prototype) -> NDArray[np.bool_]:
     """(F,)"""
-    flags = np.array([material.double_sided for material in flat.materials])
-    return flags.repeat(len(flat.geometry.faces)) if flat.face_material is None else flags[flat.face_material]
+    return np.array([material.double_sided for material in flat.materials])[flat.material_numbers]
 
 
 def _matte(material: Material) -> tuple[float, ...]:

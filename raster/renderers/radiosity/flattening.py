@@ -70,8 +70,9 @@ def _colored_by_vertex(prototype: Prototype) -> Prototype:
     return changed(prototype, geometry=geometry, colors=colors)
 
 
-def _in_the_world(mesh: Mesh, material_numbers: list[int]) -> Geometry:
-    source, by_face = mesh.geometry, mesh.prototype.face_material
+def _in_the_world(mesh: Mesh, new_numbers: list[int]) -> Geometry:
+    """`new_numbers` are those of its materials among the scene's."""
+    source = mesh.geometry
     turn = [0, 2, 1] if mesh.pose.mirrors != source.mirrored else [0, 1, 2]
     return Geometry(
         mesh.vertices,
@@ -80,9 +81,7 @@ def _in_the_world(mesh: Mesh, material_numbers: list[int]) -> Geometry:
         uvs=None if source.uvs is None else Indexed(source.uvs.values, source.uvs.index[:, turn]),
         more_uvs=source.more_uvs,
         tangents=None if source.tangents is None else turned_tangents(mesh.pose.matrix, source.tangents),
-        face_material=np.array(material_numbers, np.int32)[
-            np.zeros(len(source.faces), int) if by_face is None else by_face
-        ],
+        face_material=np.array(new_numbers, np.int32)[mesh.prototype.material_numbers],
     )
 
 

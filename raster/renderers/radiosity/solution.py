@@ -116,7 +116,7 @@ class Solution(Value):
         piece, side = np.nonzero(self._light.max(1)[pieces.rows["sites"]].max(2))
         lit[pieces.rows["face"][piece], side] = True
         emits = np.array([any(material.emission) for material in flat.materials])
-        lit[:, 0] |= emits[0 if flat.face_material is None else flat.face_material]
+        lit[:, 0] |= emits[flat.material_numbers]
         backs = lit[:, 1] & ~lit[:, 0] & pieces.shown[:, 1] & display.double_sided(flat)
         sides = display.sides_of(flat, pieces, pieces.shown & np.stack([~backs, backs], axis=1))
         mesh = display.baked(flat, pieces, self._light, sides)

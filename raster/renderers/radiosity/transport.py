@@ -111,7 +111,7 @@ class Transport:
         if not len(targets.faces) or not (world.has_lamps or world.has_emitters or world.has_uneven_sky):
             return []
         shares, total = running_shares(targets.amounts)
-        materials = np.zeros_like(targets.faces) if flat.face_material is None else flat.face_material[targets.faces]
+        materials = flat.material_numbers[targets.faces]
         areas = total / rays / np.array([delta_share(material) for material in flat.materials])[materials]
         fronts, weights = regions(targets.faces, False, np.eye(3)[:, 1:]), _narrowed(np.repeat(areas[:, None], 3, 1))
         volley = Volley(fronts, shares, weights, rays, self._next_seed(), from_sources=True)

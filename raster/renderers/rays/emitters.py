@@ -85,10 +85,7 @@ def weighted_faces(
 
 
 def _face_weights(prototype: Prototype, weight: Callable[[Material], float]) -> NDArray[np.float64]:
-    weights = np.array([weight(material) for material in prototype.materials])
-    if prototype.face_material is None:
-        return np.full(len(prototype.geometry.faces), weights[0])
-    return weights[prototype.face_material]
+    return np.array([weight(material) for material in prototype.materials])[prototype.material_numbers]
 
 
 def _power(material: Material) -> float:

@@ -21,14 +21,9 @@ class SkyCells(NamedTuple):
     densities: NDArray[np.float32]  # (R,C) for each unit of solid angle
 
 
+@kept
 def sky_cells(panorama: Panorama) -> SkyCells | None:
     """None for a sky that is the same all over."""
-    return _cells(panorama)[0]
-
-
-@kept
-def _cells(panorama: Panorama) -> tuple[SkyCells | None]:
-    """In a tuple, so that None too is kept."""
     rows = min(max(len(panorama.radiance), LEAST_ROWS), MOST_ROWS)
     levels = _brightness(panorama.radiance, rows, 2 * rows)
     heights = np.array([exact.sin_cos(180 * row / rows)[1] for row in range(rows + 1)])
@@ -38,9 +33,9 @@ def _cells(panorama: Panorama) -> tuple[SkyCells | None]:
     running = np.pad(np.cumsum(excess, 1), [(0, 0), (1, 0)])
     row_shares, total = running_shares(running[:, -1] * solid_angles)
     if not total:
-        return (None,)
+        return None
     column_shares = running / np.where(running[:, -1:] > 0, running[:, -1:], 1)
-    return (SkyCells(row_shares, column_shares, heights, (excess / total).astype(np.float32)),)
+    return SkyCells(row_shares, column_shares, heights, (excess / total).astype(np.float32))
 
 
 def _brightness(radiance: NDArray[np.float32], rows: int, columns: int) -> NDArray[np.float64]:

@@ -3,15 +3,12 @@
 from raster._native.worlds import WorldData
 from raster._util.exact import Matrix
 from raster.illumination.lamps import lighting_of
-from raster.illumination.sky import sky_of
 from raster.renderers.casters import casters_of
 from raster.renderers.hierarchy import hierarchy_of
-from raster.renderers.prepared import scene_data
-from raster.renderers.prepared_sky import albedo_table, sky_data
+from raster.renderers.prepared_sky import albedo_table, sky_data, sky_in_use
 from raster.renderers.rays import sobol
 from raster.renderers.rays.emitters import emitters_of
 from raster.renderers.rays.skies import sky_cells
-from raster.scene.lights import RIGS
 from raster.scene.material import Material
 from raster.scene.scene import Scene
 
@@ -27,13 +24,12 @@ class World:
         self.hierarchy = hierarchy = hierarchy_of(instances, threads)
         emitters = emitters_of(instances, hierarchy)
         self.has_emitters = len(emitters) > 0
-        self_lit = self.has_emitters and scene.rig == "plain"  # a look asks for its own lights
-        lights = () if scene.lights is None and self_lit else scene.lights_for(rig_axes)
+        self_lit = self.has_emitters and scene.lights is None and scene.rig == "plain"  # a look has its own lights
+        lights = () if self_lit else scene.lights_for(rig_axes)
         lighting = lighting_of(lights, hierarchy.space.origin, hierarchy.space.unit)
         self.has_lamps = len(lighting.lamps) > 0
         self.is_lit = self.has_emitters or any(lighting.ambient) or any(any(lamp.color) for lamp in lighting.lamps)
-        has_studio = not self_lit and (RIGS[scene.rig].sky > 0 or scene_data(instances, threads).reflects_sky)
-        sky = sky_of(scene, rig_axes) if scene.lights is not None or has_studio else None
+        sky = None if self_lit else sky_in_use(scene, rig_axes, threads)
         self.is_lit |= sky is not None and sky.intensity * sky.panorama.brightest > 0
         cells = None if sky is None or sky.reflections_only else sky_cells(sky.panorama)
         self.has_uneven_sky = cells is not None

@@ -13,6 +13,7 @@ from raster.renderers.scanline.options import CULLS, Cull
 from raster.scene.camera import Camera
 from raster.scene.instances import Instances
 from raster.scene.projection import Projection
+from raster.scene.triangles import dot
 
 Rows = NDArray[np.float64]
 
@@ -78,16 +79,11 @@ def _hidden_by_balls(
         here, aside = (camera.unproject(pixels[rays] + (shift, 0), drawn["depth"][at]) for shift in (0, BALL_SKIN))
         radius, skin = _length(drawn["position"][at] - center), _length(aside - here)
         to_center, way = center - points[rays], ends[rays] - points[rays]
-        share = (_dot(to_center, way) / np.maximum(_dot(way, way), 1e-300)).clip(0, 1)
+        share = (dot(to_center.T, way.T) / np.maximum(dot(way.T, way.T), 1e-300)).clip(0, 1)
         enters = _length(to_center - way * share[:, None]) < radius - skin
         hidden[rays] |= enters & (_length(to_center) > skin)
     return hidden
 
 
 def _length(rows: Rows) -> Rows:
-    return np.sqrt(_dot(rows, rows))
-
-
-def _dot(a: Rows, b: Rows) -> Rows:
-    x, y, z = (a * b).T
-    return np.asarray(x + y + z)
+    return np.asarray(np.sqrt(dot(rows.T, rows.T)))

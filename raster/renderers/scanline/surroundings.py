@@ -3,14 +3,12 @@
 from raster._util.color import RGB
 from raster._util.exact import Matrix
 from raster.illumination.models import lambert
-from raster.illumination.sky import sky_of
 from raster.renderers.prepared import scene_data
-from raster.renderers.prepared_sky import albedo_table, sky_data
+from raster.renderers.prepared_sky import albedo_table, sky_data, sky_in_use
 from raster.renderers.scanline.kernels import rasterizer
 from raster.renderers.scanline.occlusion import occlusion_of
 from raster.renderers.scanline.options import RenderOptions
 from raster.renderers.scanline.view import View
-from raster.scene.lights import RIGS
 from raster.scene.scene import Scene
 
 
@@ -21,7 +19,7 @@ def surroundings_of(
     if not options.is_lit:
         return None
     data = scene_data(scene.instances, threads)
-    sky = sky_of(scene, rig_axes) if scene.lights is not None or RIGS[scene.rig].sky or data.reflects_sky else None
+    sky = sky_in_use(scene, rig_axes, threads)
     ground_up = scene.upward if options.ground else None
     occlusion = occlusion_of(scene.instances, view, ground_up, threads) if options.occlusion else None
     if sky is None and occlusion is None and not (data.microfacet or data.occluded):

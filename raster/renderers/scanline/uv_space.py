@@ -55,15 +55,15 @@ def render_uv(
     padding = checks.integer("padding", padding, 0, limits.UV_PADDING)
     flat = Scene(_laid_flat(source, uv_set, size), background="black")
     painter = Painter(flat, Camera.pixels().resolved(size), RenderOptions(shading="unlit", samples=1, threads=threads))
-    texels = Texels(painter, Scene(source).instances, padding)
-    frame = Frame(painter.camera, {}, texels, texels, transparent=False)
+    space = UvSpace(painter, Scene(source).instances, padding)
+    frame = Frame(painter.camera, {}, space, space, transparent=False)
     if not frame.mask.any():
         warn("nothing is visible: no face covers a texel's centre with uvs from 0 to 1")
     return frame
 
 
 @dataclass
-class Texels:
+class UvSpace:
     """Both the source and the survey of a frame in uv space."""
 
     painter: Painter  # of the mesh laid flat

@@ -105,7 +105,7 @@ def cut(prototype: Prototype, normal: Vector, level: float) -> Cut:
         )
 
     materials = prototype.drawn_materials
-    by_face = np.zeros(len(source.faces), np.int32) if prototype.face_material is None else prototype.face_material
+    by_face = prototype.material_numbers
     capped, cap_numbers = np.unique(by_face[lid.faces], return_inverse=True)
     geometry = Geometry(
         vertices,
