@@ -1,13 +1,12 @@
 """Scenes for the ray tracers and radiosity, built with exact arithmetic so that pictures of them can be pinned."""
 
 import hashlib
-from pathlib import Path
 
 import numpy as np
+from shapes import MODELS
 
 import raster
 
-MODELS = Path(__file__).parent.parent / "models"
 CORNELL_CAMERA = raster.Camera.look_at((278, 273, -800), (278, 273, 0), fov=39.3077)
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
+from shapes import MODELS
 
 import raster
 
-MODELS = Path(__file__).parents[1] / "models"
 SPHERE = MODELS / "sphere.obj"
 TETRAHEDRON = "v 0 0 0\nv 1 0 0\nv 0 {height} 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
 

@@ -34,6 +34,12 @@ def box(low=(-1, -1, -1), high=(1, 1, 1)):
     return vertices.astype(float), quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
 
 
+def soup(triangles, **arguments):
+    """A mesh of (N,3,3) triangles that share no vertex."""
+    points = np.reshape(triangles, (-1, 3))
+    return raster.Mesh(points, np.arange(len(points)).reshape(-1, 3), **arguments)
+
+
 def floor(half, level=0.0):
     """A square that faces +Y."""
     return np.array([(-half, level, -half), (-half, level, half), (half, level, half), (half, level, -half)]), QUAD
@@ -50,6 +56,16 @@ def moved(scale=1.0, offset=(0, 0, 0)):
     matrix = np.eye(4) * scale
     matrix[:, 3] = *offset, 1
     return matrix
+
+
+def random_poses(count, seed=0, scales=(0.3, 0.8)):
+    """Some mirror, and all shear."""
+    rng = np.random.default_rng(seed)
+    poses = np.tile(np.eye(4), (count, 1, 1))
+    turns = np.linalg.qr(rng.normal(size=(2, count, 3, 3)))[0]
+    stretches = rng.uniform(*scales, (count, 1, 3)) * rng.choice([-1, 1], (count, 1, 1))
+    poses[:, :3, :3], poses[:, :3, 3] = (turns[0] * stretches) @ turns[1], rng.uniform(-2, 2, (count, 3))
+    return poses
 
 
 QUAD = np.array([(0, 1, 2), (0, 2, 3)])

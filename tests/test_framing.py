@@ -22,9 +22,8 @@ SMALL = {"width": 96, "height": 72}
 
 
 def cube(side=1.0, center=(0, 0, 0)):
-    corners = [(x, y, z) for x in (-0.5, 0.5) for y in (-0.5, 0.5) for z in (-0.5, 0.5)]
-    quads = np.array([(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)])
-    return Mesh(np.multiply(corners, side) + center, quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3))
+    corners, faces = shapes.box()
+    return Mesh(corners / 2 * side + center, faces)
 
 
 def shards(seed, count=60):

@@ -2,15 +2,13 @@
 
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 from numpy.testing import assert_allclose
+from shapes import MODELS
 
 import raster
 from raster.formats import read
-
-MODELS = Path(__file__).parents[1] / "models"
 
 
 def test_the_files_are_what_the_script_writes(tmp_path):

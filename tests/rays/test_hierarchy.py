@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import shapes
 from rooms import ball, from_above, level
 
 import raster
@@ -17,7 +18,7 @@ def rays_alone(monkeypatch):
 
 
 def soup(corners, **arrays):
-    return Mesh(corners.reshape(-1, 3), np.arange(corners.size // 3).reshape(-1, 3), material=UNLIT, **arrays)
+    return shapes.soup(corners, material=UNLIT, **arrays)
 
 
 @pytest.mark.parametrize("count", [2, 4, 5, 37, 3000])
@@ -72,9 +73,9 @@ def test_a_small_thing_on_a_vast_floor_keeps_its_shadow(half):
 
 def joined(meshes):
     """As one mesh, whose faces share a Bvh."""
-    corners = np.concatenate([mesh.vertices[mesh.faces] for mesh in meshes]).reshape(-1, 3)
+    corners = np.concatenate([mesh.vertices[mesh.faces] for mesh in meshes])
     normals = np.concatenate([mesh.corner_normals for mesh in meshes]).reshape(-1, 3)
-    return Mesh(corners, np.arange(len(corners)).reshape(-1, 3), normals=normals, material=meshes[0].materials[0])
+    return shapes.soup(corners, normals=normals, material=meshes[0].materials[0])
 
 
 def share_that_differs(meshes, reference, method, pose):

@@ -5,6 +5,7 @@ import sys
 
 import numpy as np
 import pytest
+import shapes
 from memory import counts_memory
 from rooms import ball, from_above, level
 
@@ -19,13 +20,7 @@ LIGHTS = [AmbientLight(0.2), DirectionalLight((1, 2, 3), 0.7)]
 
 
 def random_poses(count):
-    """Some mirror, and all shear."""
-    random = np.random.default_rng(0)
-    poses = np.tile(np.eye(4), (count, 1, 1))
-    turns = np.linalg.qr(random.normal(size=(2, count, 3, 3)))[0]
-    scales = random.uniform(0.4, 0.9, (count, 1, 3)) * random.choice([-1, 1], (count, 1, 1))
-    poses[:, :3, :3], poses[:, :3, 3] = (turns[0] * scales) @ turns[1], random.uniform(-2, 2, (count, 3))
-    return poses
+    return shapes.random_poses(count, scales=(0.4, 0.9))
 
 
 def built_in_place(mesh, pose):

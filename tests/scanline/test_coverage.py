@@ -18,11 +18,6 @@ def draw(meshes, camera=None, **options):
     return raster.render(raster.Scene(meshes, background=0), camera or raster.Camera.pixels(), **options)
 
 
-def soup(triangles, **material):
-    points = np.reshape(triangles, (-1, 3))
-    return raster.Mesh(points, np.arange(len(points)).reshape(-1, 3), material=raster.Material(**material))
-
-
 def triangles_of(kind, rng, count):
     center = rng.uniform(-2, (WIDTH + 2, HEIGHT + 2), (count, 1, 2))
     spread = rng.uniform(-1, 1, (count, 3, 2))
@@ -59,7 +54,7 @@ def test_coverage_equals_the_integer_reference(kind, samples):
     for triangle in triangles_of(kind, np.random.default_rng(samples), 80 // samples):
         expected = np.mean([reference.coverage(triangle, WIDTH, HEIGHT, at) for at in reference.SAMPLES[samples]], 0)
         for opacity in 1, 0.5:
-            alpha = draw(soup(triangle, opacity=opacity), samples=samples).alpha
+            alpha = draw(shapes.soup(triangle, material=raster.Material(opacity=opacity)), samples=samples).alpha
             assert np.array_equal(alpha, expected * opacity), triangle.tolist()
 
 
@@ -71,7 +66,7 @@ def test_the_nearest_of_many_triangles_wins(kind):
     expected = np.full((HEIGHT, WIDTH), -1)
     for number in np.argsort(-triangles[:, 0, 2]):
         expected[reference.coverage(triangles[number], WIDTH, HEIGHT)] = number
-    assert np.array_equal(draw(soup(triangles)).face_id, expected)
+    assert np.array_equal(draw(shapes.soup(triangles)).face_id, expected)
 
 
 @pytest.mark.parametrize("samples", [1, 4, 8])
@@ -123,8 +118,8 @@ def test_a_front_face_beats_its_twin_in_any_order(size):
 def test_the_earlier_of_two_coplanar_faces_wins(order):
     small, large = [(5, 5, 0.3), (5, 20, 0.3), (20, 5, 0.3)], [(-1e6, -9, 0.3), (40, 1e6, 0.3), (90, -9, 0.3)]
     pair = np.array([small, large])[:, order]
-    assert draw(soup(pair)).face_id[8, 8] == 0
-    assert draw(soup(pair[::-1])).face_id[8, 8] == 0
+    assert draw(shapes.soup(pair)).face_id[8, 8] == 0
+    assert draw(shapes.soup(pair[::-1])).face_id[8, 8] == 0
 
 
 def test_culling_goes_by_winding_and_survives_a_mirror():

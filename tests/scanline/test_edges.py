@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from shapes import QUAD, box, floor, moved, sphere
+from shapes import QUAD, box, floor, moved, soup, sphere
 
 import raster
 from raster import Camera, Material, Mesh, Scene
@@ -26,10 +26,6 @@ def length(meshes, camera, **options):
     return ink(meshes, camera, **options).sum() / 2 / SCALE
 
 
-def soup(vertices, faces):
-    return Mesh(vertices[faces].reshape(-1, 3), np.arange(faces.size).reshape(-1, 3))
-
-
 def roof(degrees):
     """Two 1×2 slopes, which meet at a ridge along Z."""
     run, drop = np.cos(np.radians(degrees / 2)), np.sin(np.radians(degrees / 2))
@@ -40,7 +36,7 @@ def roof(degrees):
 VERTICES, FACES = box()
 CUBES = {
     "indexed": Mesh(VERTICES, FACES),
-    "soup": soup(VERTICES, FACES),
+    "soup": soup(VERTICES[FACES]),
     "wound both ways": Mesh(VERTICES, np.vstack([FACES[::2], FACES[1::2, ::-1]])),
     "two-sided": Mesh(VERTICES, np.vstack([FACES, FACES[:, ::-1]])),
     "smoothed": Mesh(VERTICES, FACES).smoothed(180),

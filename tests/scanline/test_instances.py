@@ -13,16 +13,6 @@ from raster.renderers import prepared
 CAMERA = raster.Camera.look_at((1, 2, 9), (0, 0, 0))
 
 
-def random_poses(count, seed=0):
-    """Some mirror, and all shear."""
-    rng = np.random.default_rng(seed)
-    poses = np.tile(np.eye(4), (count, 1, 1))
-    turns = np.linalg.qr(rng.normal(size=(2, count, 3, 3)))[0]
-    scales = rng.uniform(0.3, 0.8, (count, 1, 3)) * rng.choice([-1, 1], (count, 1, 1))
-    poses[:, :3, :3], poses[:, :3, 3] = (turns[0] * scales) @ turns[1], rng.uniform(-2, 2, (count, 3))
-    return poses
-
-
 def balls():
     vertices, faces = shapes.sphere(2)
     picture = np.random.default_rng(0).integers(0, 256, (8, 8, 3), np.uint8)
@@ -42,7 +32,7 @@ def assert_same_frames(a, b):
 @pytest.mark.parametrize("shading", ["unlit", "flat", "gouraud", "phong"])
 def test_a_posed_mesh_looks_like_one_built_in_place(shading):
     posed, built = [], []
-    for (ball, attributes), pose in zip(list(balls()) * 3, random_poses(12), strict=True):
+    for (ball, attributes), pose in zip(list(balls()) * 3, shapes.random_poses(12), strict=True):
         linear = pose[:3, :3]
         posed.append(ball.transformed(pose))
         faces = ball.faces[:, ::-1] if np.linalg.det(linear) < 0 else ball.faces
@@ -58,9 +48,9 @@ def test_a_posed_mesh_looks_like_one_built_in_place(shading):
 
 
 def test_with_poses_gives_the_pixels_of_transformed():
-    meshes = [ball.transformed(pose) for (ball, _), pose in zip(balls(), random_poses(4, 1), strict=True)]
+    meshes = [ball.transformed(pose) for (ball, _), pose in zip(balls(), shapes.random_poses(4, 1), strict=True)]
     meshes.append(next(balls())[0])
-    poses, options = random_poses(5), {"lights": raster.PointLight((3, 4, 5)), "background": "navy"}
+    poses, options = shapes.random_poses(5), {"lights": raster.PointLight((3, 4, 5)), "background": "navy"}
     moved = raster.Scene(meshes, **options).with_poses(poses)
     built = raster.Scene([mesh.transformed(pose) for mesh, pose in zip(meshes, poses, strict=True)], **options)
     for scene in moved, pickle.loads(pickle.dumps(moved)):
@@ -86,7 +76,7 @@ def test_bad_poses_name_the_cause(poses, cause):
 def test_bounds_are_those_of_the_posed_vertices():
     vertices, faces = shapes.sphere(4)
     ball = raster.Mesh(np.vstack([vertices, (99, 99, 99)]), faces)  # one vertex is not in use
-    scene = raster.Scene([ball] * 30).with_poses(random_poses(30))
+    scene = raster.Scene([ball] * 30).with_poses(shapes.random_poses(30))
     points = np.vstack([mesh.vertices[:-1] for mesh in scene.meshes])
     assert np.array_equal(scene.bounds, [points.min(0), points.max(0)])
     assert scene.instances.radius == pytest.approx(np.linalg.norm(points - scene.bounds.mean(0), axis=1).max(), 1e-14)
@@ -97,7 +87,7 @@ def test_geometry_is_prepared_once_for_every_pose_light_and_material(monkeypatch
     monkeypatch.setattr(prepared, "GeometryData", lambda **arrays: made.append(1) or make(**arrays))
     ball = raster.Mesh(*shapes.sphere())
     scene = raster.Scene([ball, ball.with_material(raster.Material(diffuse="red")).transformed(shapes.moved(2))])
-    for variant in scene, scene.with_poses(random_poses(2)), scene.replace(lights=raster.AmbientLight(1)), ball:
+    for variant in scene, scene.with_poses(shapes.random_poses(2)), scene.replace(lights=raster.AmbientLight(1)), ball:
         raster.render(variant, width=20)
     assert made == [1]
 
@@ -107,7 +97,7 @@ def test_new_poses_go_over_no_prototype_again(monkeypatch):
     monkeypatch.setattr(prepared, "crowded_prototypes", lambda prototypes: surveys.append(1) or survey(prototypes))
     vertices, faces = shapes.sphere()
     ball = raster.Mesh(vertices, faces, colors=np.abs(vertices).clip(0, 1))  # floats, which follow the encoding
-    scene, poses = raster.Scene([ball] * 2), random_poses(2)
+    scene, poses = raster.Scene([ball] * 2), shapes.random_poses(2)
     for encoding in "srgb", "linear":
         built = raster.render([ball.transformed(pose) for pose in poses], width=20, encoding=encoding)
         surveys.clear()
@@ -123,7 +113,7 @@ def test_instances_whose_vertices_are_not_kept_look_the_same(shading):
     padded = np.vstack([vertices, np.zeros((700_000, 3))])
     floor = raster.Mesh(*shapes.floor(50, -2))  # which is clipped
     padded_floor = raster.Mesh(np.vstack([floor.vertices, padded]), floor.faces)
-    poses = [*random_poses(7), np.eye(4), shapes.moved(1, (0, 0.5, 0))]
+    poses = [*shapes.random_poses(7), np.eye(4), shapes.moved(1, (0, 0.5, 0))]
     frames = [
         raster.render(raster.Scene([ball] * 7 + [ground] * 2).with_poses(poses), CAMERA, width=120, shading=shading)
         for ball, ground in ((raster.Mesh(vertices, faces), floor), (raster.Mesh(padded, faces), padded_floor))

@@ -11,22 +11,18 @@ CAMERA = raster.Camera.look_at((2, 3.5, 4), (0, 0.5, 0))
 LAMPS = [raster.DirectionalLight((-0.6, 1, 0.3)), raster.PointLight((-3, 5, 1)), raster.PointLight((1.2, 0.51, 1.1))]
 
 
-def soup(corners):
-    return raster.Mesh(corners.reshape(-1, 3), np.arange(corners.size // 3).reshape(-1, 3))
-
-
 def casters(kind):
     rng = np.random.default_rng(5)
     if kind == "pile":
         corners = np.array([(-1, 0, -1), (0, 0, 1.5), (1.5, 0, -1)]) + rng.uniform(
             (0, 0.2, 0), (0.4, 1, 0.4), (300, 1, 3)
         )
-        return soup(corners + rng.normal(0, 0.02, corners.shape))
+        return shapes.soup(corners + rng.normal(0, 0.02, corners.shape))
     if kind == "slivers":
         ends = rng.uniform((-1, 0.2, -1), (1, 1, 1), (400, 2, 3))
-        return soup(ends[:, [0, 1, 1]] + rng.normal(0, 0.01, (400, 3, 3)))
+        return shapes.soup(ends[:, [0, 1, 1]] + rng.normal(0, 0.01, (400, 3, 3)))
     specks = rng.normal((0, 1, 0), 0.2, (5000, 1, 3)) + rng.normal(0, 0.02, (5000, 3, 3))
-    return soup(np.r_[specks, specks[:9] * 50 + (300, 0, 300)])  # so wide that the crowd needs grids of its own
+    return shapes.soup(np.r_[specks, specks[:9] * 50 + (300, 0, 300)])  # so wide that the crowd needs grids of its own
 
 
 def picture(kind, lamp, threads=2):
@@ -58,7 +54,7 @@ def test_in_wild_scenes_shadows_only_take_light_away(grid_faces, monkeypatch):
         corners *= 10.0 ** (rng.integers(-12, 12, (count, 1, 1)) * (rng.random((count, 1, 1)) < rng.choice([0, 0.3])))
         place = rng.choice([corners[0, 0], corners[0].mean(0), rng.normal(size=3) * scale * 10.0 ** rng.integers(25)])
         lamp = raster.PointLight(place) if rng.random() < 0.6 else raster.DirectionalLight(rng.integers((0, 1, 0), 3))
-        scene = raster.Scene(soup(corners), lights=lamp)
+        scene = raster.Scene(shapes.soup(corners), lights=lamp)
         aim = rng.normal(size=3) * 4 * scale, (0, 0, 0)
         camera = (
             raster.Camera.look_at(*aim)
