@@ -11,7 +11,7 @@ from libc.string cimport memset
 
 from core.memory cimport reserve
 from core.points cimport Point, padd, point, pscale, psub, punit
-from core.vector cimport LANES, all_equal, d2, lane2, pair, specialised, store2
+from core.vector cimport LANES, any_lane, d2, groups_in, ieq, iload, isplat, lane2, pair, store2
 from core.workers cimport DONE, OUT_OF_MEMORY
 from scanline.band cimport Band
 from scanline.scratch cimport FACE_NUMBERS, MEASURED_TILE
@@ -74,28 +74,22 @@ cdef struct Tile:
     int32_t* face_numbers  # by record
 
 
-cdef inline Py_ssize_t add_pixel(
-    Tile* tile, int32_t* last_pixels, Py_ssize_t count, int id, int x, int y
-) noexcept nogil:
-    """Returns the new count. One with no face is written over by the next."""
-    tile.pixels[count], last_pixels[id] = Pixel(record=id, x=x, y=y), count
-    return count + (id != 0)
-
-
 cdef inline void list_pixels(const Band* band, int left, int right, Tile* tile) noexcept nogil:
     """Each record's `face_numbers` is left holding the last of its pixels."""
     cdef int32_t* last_pixels = tile.face_numbers
     cdef const int32_t* ids
-    cdef Py_ssize_t g, i, x, y, count = 0, whole = (right - left) // LANES
+    cdef int g, i, x, y, id, count = 0
     for y in range(band.bottom - band.top):
         ids, tile.rows[y] = band.ids + y * band.stride + left, band.top + y + 0.5
-        for g in range(whole):
-            if all_equal(ids + g * LANES, 0):
+        for g in range(groups_in(right - left)):
+            if not any_lane(~ieq(iload(ids + g * LANES), isplat(0))):
                 continue
             for i in range(LANES):
-                count = add_pixel(tile, last_pixels, count, ids[g * LANES + i], g * LANES + i, y)
-        for x in range(whole * LANES, right - left):
-            count = add_pixel(tile, last_pixels, count, ids[x], x, y)
+                x = g * LANES + i
+                id = ids[x] & -(x < right - left)
+                tile.pixels[count] = Pixel(record=id, x=x, y=y)
+                last_pixels[id] = count
+                count += id != 0
     for x in range(right - left):
         tile.columns[x] = left + x + 0.5
     tile.pixel_count, tile.first = count, band.top * tile.width + left
@@ -152,9 +146,9 @@ cdef inline Py_ssize_t place_of(const Tile* tile, int pixel) noexcept nogil:
     return tile.first + tile.pixels[pixel].y * tile.width + tile.pixels[pixel].x
 
 
-cdef inline Flat center_of(const Tile* tile, int i, bint warped) noexcept nogil:
+cdef inline Flat center_of(const Tile* tile, int i) noexcept nogil:
     """Of a pixel, in the picture that faces are projected into."""
-    if not warped:
+    if not tile.warp:
         return flat(tile.columns[tile.pixels[i].x], tile.rows[tile.pixels[i].y])
     cdef Flat spot = spot_at(tile.warp, tile.left + tile.pixels[i].x, tile.top + tile.pixels[i].y)
     return flat(spot.x + 0.5, spot.y + 0.5)
@@ -167,11 +161,11 @@ cdef inline void weights_around(const d2* x, const d2* y, d2* weights) noexcept 
     weights[0], weights[1], weights[2] = a * share, b * share, c * share
 
 
-cdef inline specialised relative_corners(const Tile* tile, int i, int j, bint warped, d2* x, d2* y) noexcept nogil:
+cdef inline void relative_corners(const Tile* tile, int i, int j, d2* x, d2* y) noexcept nogil:
     """For two pixels."""
     cdef const Clip* a = &tile.pixel_faces[i].clip[0]
     cdef const Clip* b = &tile.pixel_faces[j].clip[0]
-    cdef Flat first = center_of(tile, i, warped), second = center_of(tile, j, warped)
+    cdef Flat first = center_of(tile, i), second = center_of(tile, j)
     cdef d2 w, column = pair(first.x, second.x), row = pair(first.y, second.y)
     cdef int k
     for k in range(3):
@@ -193,14 +187,13 @@ cdef inline void keep_on_face(const Screen* screen, Tile* tile, int i) noexcept 
     cdef d2 weights[3]
     cdef double dx, dy
     cdef int k
-    cdef Flat center = center_of(tile, i, tile.warp != NULL)
-    relative_corners(tile, i, i, tile.warp != NULL, x, y)
+    relative_corners(tile, i, i, x, y)
     screen_corners(screen, face.primitive.instance, face_of(face.primitive.tag), corners)
     for k in range(3):
         corner = corners[given_corner(geometry, face_of(face.primitive.tag), k)]
         if not corner.words[OUTCODE]:
-            dx = (<double> corner.words[X_FIXED] / SUBPIXEL - center.x) * face.clip[k].w
-            dy = (<double> corner.words[Y_FIXED] / SUBPIXEL - center.y) * face.clip[k].w
+            dx = (<double> corner.words[X_FIXED] / SUBPIXEL - center_of(tile, i).x) * face.clip[k].w
+            dy = (<double> corner.words[Y_FIXED] / SUBPIXEL - center_of(tile, i).y) * face.clip[k].w
             x[k], y[k] = pair(dx, dx), pair(dy, dy)
     weights_around(x, y, weights)
     b = point(lane2(weights[0], 0), lane2(weights[1], 0), lane2(weights[2], 0))
@@ -213,35 +206,19 @@ cdef inline uint64_t bits_of(const double* value) noexcept nogil:
     return (<const uint64_t*> value)[0]
 
 
-cdef inline specialised meet_rays(Tile* tile, bint warped) noexcept nogil:
+cdef inline void find_weights(const Screen* screen, Tile* tile) noexcept nogil:
     cdef d2 x[3]
     cdef d2 y[3]
     cdef d2 weights[3]
-    cdef int i, k
-    for i in range((tile.pixel_count + 1) // 2):
-        relative_corners(tile, 2 * i, 2 * i + 1, warped, x, y)
+    cdef int i, k, count = tile.pixel_count
+    for i in range((count + 1) // 2):
+        relative_corners(tile, 2 * i, 2 * i + 1, x, y)
         weights_around(x, y, weights)
         for k in range(3):
             store2(tile.weights[k] + 2 * i, weights[k])
-
-
-cdef inline void find_weights(const Screen* screen, Tile* tile, float* depth) noexcept nogil:
-    """And write the `depth` buffer, if there is one."""
-    if tile.warp:
-        meet_rays(tile, True)
-    else:
-        meet_rays(tile, False)
-    cdef const Face* face
-    cdef double b1, b2, unit = screen.view.unit
-    cdef Py_ssize_t i, first = tile.first, width = tile.width
-    for i in range(tile.pixel_count):  # a double from 0 up to 2 has neither of its top bits set
+    for i in range(count):  # a double from 0 up to 2 has neither of its top bits set
         if (bits_of(tile.weights[0] + i) | bits_of(tile.weights[1] + i) | bits_of(tile.weights[2] + i)) >> 62:
             keep_on_face(screen, tile, i)
-        if depth:
-            face, b1, b2 = tile.pixel_faces[i], tile.weights[1][i], tile.weights[2][i]
-            depth[first + tile.pixels[i].y * width + tile.pixels[i].x] = unit * (
-                face.clip[0].z + (b1 * face.to_second_z + b2 * face.to_third_z)
-            )
 
 
 cdef inline Point between(const Edges* edges, const Tile* tile, int i) noexcept nogil:
@@ -259,11 +236,15 @@ cdef inline void write_ids(const Band* band, const Tile* tile, Measures out) noe
         out.object_id[place_of(tile, i)] = band.primitives[tile.pixels[i].record].instance
 
 
-cdef inline void write_geometry(const Tile* tile, Measures out) noexcept nogil:
+cdef inline void write_geometry(const Tile* tile, Measures out, double unit) noexcept nogil:
     cdef const Face* face
     cdef Point p
+    cdef double b1, b2
     cdef Py_ssize_t at
     cdef int i, k, count = tile.pixel_count
+    for i in range(count if out.depth else 0):
+        face, b1, b2 = tile.pixel_faces[i], tile.weights[1][i], tile.weights[2][i]
+        out.depth[place_of(tile, i)] = (face.clip[0].z + (b1 * face.to_second_z + b2 * face.to_third_z)) * unit
     for i in range(count if out.barycentric else 0):
         at = 3 * place_of(tile, i)
         for k in range(3):
@@ -311,6 +292,6 @@ cdef inline int measure_band(const Screen* screen, const Band* band, Measures* o
         write_ids(band, tile, out[0])
         if out.depth or out.barycentric or out.position or out.normal or out.uv:
             load_faces(screen, band, out, tile)
-            find_weights(screen, tile, out.depth)
-            write_geometry(tile, out[0])
+            find_weights(screen, tile)
+            write_geometry(tile, out[0], screen.view.unit)
     return DONE
