@@ -4,7 +4,6 @@ cdef struct Fragment:
     float position[3]  # in lighting space
     float normal[3]  # of any length, on the side that is seen
     int instance, face
-    bint partial  # it covers only some of its pixel, so the position may lie beyond its face
 
 
 cdef struct AmbientOcclusion:

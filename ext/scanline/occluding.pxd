@@ -28,5 +28,4 @@ cdef inline void find_openness(const Shader* shader, const Band* band, const Bat
                 fragment.position[k] = (<const float*> &group.surface.position)[k * LANES + i]
                 fragment.normal[k] = (<const float*> &group.surface.normal)[k * LANES + i]
             fragment.instance, fragment.face = instance_number(band, group, i), face_of(lane_of(&group.tag, i))
-            fragment.partial = (<const float*> &group.weight)[i] < 1
             (<float*> &group.openness)[i] = occlusion.openness(occlusion, &fragment)

@@ -198,7 +198,8 @@ cdef float openness(const AmbientOcclusion* occlusion, const Fragment* fragment)
     cdef const Lattice* lattice = <const Lattice*> occlusion
     cdef Mean more, mean = mean_around(lattice, fragment, 0, 0)
     cdef int k
-    if rarely(fragment.partial and mean.weight * (2 << <int> DISTRUST) < 1):  # its centre may be under a wall
+    # All four columns start inside a solid: in a groove finer than a cell, or where a pixel's centre is under a wall.
+    if rarely(mean.weight * (2 << <int> DISTRUST) < 1):
         for k in range(4):
             more = mean_around(lattice, fragment, (k == 0) - (k == 1), (k == 2) - (k == 3))
             mean.light, mean.weight = mean.light + more.light, mean.weight + more.weight

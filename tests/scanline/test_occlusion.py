@@ -161,3 +161,11 @@ def test_the_soft_ground_is_unseen_from_below_and_under_a_flat_scene():
     for mesh, camera in (ball(), Camera.orbit(0, -40)), (Mesh(*floor(1)), Camera.orbit()):
         plain, soft = (raster.render(mesh, camera, ground=ground, **SIZE).color for ground in (False, "soft"))
         assert np.array_equal(plain, soft)
+
+
+@pytest.mark.parametrize("width", [70, 100])
+def test_grooves_finer_than_the_lattice_have_no_black_dots(width):
+    nut, camera = under_sky(raster.load(shapes.MODELS / "nut.obj")), Camera.orbit(10, 55, fit="tight")
+    _, light = openness(nut, camera, width=width, height=width, samples=4)
+    paths = raster.trace(nut, camera, method="path", max_depth=1, samples=64, width=width, height=width)
+    assert (light / paths.linear[..., 0]).min() > 0.5
