@@ -2,9 +2,10 @@
 #
 # In: its steps, and its last direction. Out: the light from there.
 # The default rig's studio shows in mirrors, glass and metallic-roughness gloss. Other lobes see the ambient light.
+# The Phong family's gloss reflects a sky that lights everything, and then no ambient light, as in the rasterizer.
 
 from core.vector cimport f4, lane, max4, min4, splat, splat4, vf
-from core.vector4 cimport scale4
+from core.vector4 cimport PI, dot4, greaterf, scale4
 from rays.emitters cimport mis_weight
 from rays.sky cimport sky_along, sky_density
 from rays.world cimport World
@@ -27,6 +28,14 @@ cdef inline f4 studio_share(const SurfacePoint* at, const Bsdf* bsdf) noexcept n
     return max4(splat4(1) - splat4(lane(blind, 0)) / max4(bsdf.gloss, splat4(1e-30)), splat4(0))
 
 
+cdef inline f4 phong_gloss_share(const SurfacePoint* at, const Bsdf* bsdf, const BsdfSample* sample) noexcept nogil:
+    """Of the light that is scattered along a sample."""
+    if at.material.microfacet or not bsdf.glossy:
+        return splat4(0)
+    cdef f4 diffuse = scale4(bsdf.diffuse, greaterf(dot4(at.normal, sample.direction), 0) * (<float> 1 / PI))
+    return max4(splat4(1) - diffuse / max4(scale4(sample.weight, sample.density), splat4(1e-30)), splat4(0))
+
+
 cdef inline void update_outlook(
     const World* world, Outlook* outlook, int depth, const SurfacePoint* at, const Bsdf* bsdf, const BsdfSample* sample
 ) noexcept nogil:
@@ -34,7 +43,10 @@ cdef inline void update_outlook(
     if depth == 0:
         outlook.glossy, outlook.studio, outlook.mirrored = splat4(1), splat4(1), False
     outlook.mirrored |= not sample.transmitted
-    if world.sky_lights or sample.density == 0:
+    if sample.density == 0:
+        return
+    if world.sky_lights:
+        outlook.glossy = phong_gloss_share(at, bsdf, sample)
         return
     if not at.material.microfacet:
         outlook.glossy = splat4(0)
@@ -49,4 +61,5 @@ cdef inline f4 sky_in_view(const World* world, const Outlook* outlook, f4 direct
     cdef f4 light = sky_along(&world.sky.environment, direction)
     if not world.sky_lights:
         return world.ambient + (light * outlook.studio - world.ambient) * outlook.glossy
-    return world.ambient + scale4(light, mis_weight(density, sky_density(world, direction)) if density > 0 else 1)
+    light = scale4(light, mis_weight(density, sky_density(world, direction)) if density > 0 else 1)
+    return world.ambient * (splat4(1) - outlook.glossy) + light

@@ -105,10 +105,17 @@ cdef inline f4 surrounding_light(
     cdef int i, shadow_rays = 0, gloss_rays = gloss_rays_for(method, surface, bsdf, here)
     if surface.material.microfacet:
         takes_gloss = world.sky != NULL
-    if world.sky_lights and (takes_diffuse or takes_gloss) and largest(here.weight) > FAINT_GLOSS:
-        shadow_rays = shadow_rays_for(method, largest(here.weight))
+    cdef float weight = largest(here.weight)
+    if surface.material.microfacet:  # what enters glass needs no shadow ray
+        weight *= <float> 1 - (<float> 1 - surface.metallic) * surface.transmission * bsdf.glass_room
+    if world.sky_lights and (takes_diffuse or takes_gloss) and weight > FAINT_GLOSS:
+        shadow_rays = shadow_rays_for(method, weight)
     cdef SkyShade shade
     begin_sky_shade(&shade, world, shadow_rays, gloss_rays)
+    if gloss_rays and not takes_diffuse:  # as on metal and glass
+        rule &= ~THROUGH_GLASS  # the rays of gloss bring that light
+        if surface.roughness < POLISHED:  # rays by the cosine would all miss so narrow a lobe
+            shade.by_cosine = 0
     cast_sky_shadows(tracer, &shade, at, bsdf, method.pixel.index, mixed(here.seed, 3), rule)
 
     cdef Branch branch

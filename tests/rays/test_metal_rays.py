@@ -205,5 +205,21 @@ def test_pinned_metal_and_sky(threads):
     scenes = Scene(finishes()), Scene(finishes(), lights=sky, background=sky)
     frames = [raster.trace(s, Camera.orbit(), method=m, **options) for s in scenes for m in ("whitted", "path")]
     solution = raster.radiosity(scenes[1], patches=64, samples=16, refinements=1, threads=threads)
-    expected = ["fc9619cd631a5d21", "0f50cdaf86db93ed", "c9d67e0c8f4c1b9a", "ba85b12158046a06", "7973d668b98edb1d"]
+    expected = ["fc9619cd631a5d21", "0f50cdaf86db93ed", "04d16780603a994f", "ba85b12158046a06", "e9a7fcf3f639ddb3"]
     assert [digest(frame) for frame in [*frames, solution.trace(Camera.orbit(), **options)]] == expected
+
+
+def test_phong_gloss_reflects_a_sky_and_not_the_ambient_light_beside_it():
+    diffuse, gloss = np.array((0.03, 0.1, 0.38)), 0.5
+    plate = level(0, 1, diffuse=diffuse, specular=gloss, shininess=1000)
+    lights = [EnvironmentLight(np.full((2, 4, 3), 0.25, np.float32)), AmbientLight(0.5)]
+    for method in "whitted", "path":
+        assert_allclose(seen(plate, lights, VIEWS[0], method, 64), 0.25 * (diffuse + gloss) + 0.5 * diffuse, 0.03)
+
+
+@pytest.mark.parametrize("roughness", [0.05, 0.3])
+def test_a_roof_hides_the_sky_from_glass(roughness):
+    pane, roof = level(0, 1, diffuse=1, transmission=1, roughness=roughness), level(1, 1000, diffuse=0, specular=0)
+    sky = EnvironmentLight(np.ones((2, 4, 3), np.float32))
+    assert_allclose(seen(pane, sky, VIEWS[0], "whitted"), 0.04, 0.05)
+    assert seen([pane, roof], sky, VIEWS[0], "whitted").max() < 0.001
