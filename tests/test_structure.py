@@ -2,6 +2,9 @@
 
 import ast
 import re
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -91,3 +94,11 @@ def test_a_build_without_the_wide_kernels_uses_the_plain_ones(monkeypatch):
     monkeypatch.setattr(isa, "AVX2", True)
     monkeypatch.setattr(isa, "find_spec", lambda name: None)
     assert isa.best("rasterizer").__name__ == "raster._native.rasterizer"
+
+
+def test_an_unbuilt_source_folder_says_what_to_do(tmp_path):
+    shutil.copytree(ROOT / "raster", tmp_path / "raster", ignore=shutil.ignore_patterns("*.so", "*.pyd", "__pycache__"))
+    # Without `site`, so that an editable install cannot lend its kernels.
+    command = [sys.executable, "-S", "-c", "import raster; raster.render"]
+    message = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr.splitlines()[-1]
+    assert "has no kernels" in message and "pip install -e ." in message
