@@ -200,3 +200,10 @@ def test_the_command(tmp_path, monkeypatch, capsys):
     assert (tmp_path / "a.ply").read_bytes() == (tmp_path / "b.ply").read_bytes()
     for wrong in (["-o", model], ["--mesh", "a.stl"], ["-o", "c.ply", "--two-way"]):
         assert main([*start, *wrong]) == 2
+
+
+def test_lights_and_a_background_take_the_place_of_the_scenes():
+    floor = Scene(level(0, 1, diffuse=0.5), lights=[])
+    frame = raster.radiosity(floor, lights=AmbientLight(0.5), background="red", **QUICK).render(width=32, samples=1)
+    assert frame.color[0, 0].tolist() == [255, 0, 0]
+    assert frame.linear[frame.mask] == pytest.approx(0.25, rel=0.02)

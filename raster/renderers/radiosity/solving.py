@@ -1,5 +1,6 @@
 """`radiosity`: light is shot among the patches, and then gathered at the corners of finer pieces."""
 
+from types import EllipsisType
 from typing import Unpack
 
 import numpy as np
@@ -19,7 +20,8 @@ from raster.renderers.radiosity.shooting import patch_radiances
 from raster.renderers.radiosity.solution import Solution
 from raster.renderers.radiosity.transport import Floats, Transport
 from raster.renderers.rays.world import World
-from raster.scene.scene import Scene, SceneSource, as_scene
+from raster.scene.background import BackgroundSource
+from raster.scene.scene import Lights, Scene, SceneSource, as_scene
 from raster.scene.settling import settled
 
 CAUSTIC_RAYS = 256  # for each patch
@@ -28,11 +30,17 @@ LEAST_BUDGET = 1024  # fewer patches get no fewer rays
 
 @shows_options(RadiosityOptions)
 @checks.entry_point
-def radiosity(scene: SceneSource, **options: Unpack[RadiosityArguments]) -> Solution:
+def radiosity(
+    scene: SceneSource,
+    *,
+    background: "BackgroundSource | EllipsisType" = ...,
+    lights: Lights | EllipsisType = ...,
+    **options: Unpack[RadiosityArguments],
+) -> Solution:
     """Solve the diffuse light in a scene for every view at once, and return a `Solution`.
 
     Args:
-        scene: as for `render`. Points and lines are left out, with a warning.
+        scene, background, lights: as for `render`. Points and lines are left out, with a warning.
         patches: about how many the faces are cut into (4096). A face is never less than one.
         tolerance: stop when this share of the power that was first reflected is left unshot (0.001).
         samples: rays that gather the light at each corner (512). Raise it if the light is mottled.
@@ -44,7 +52,8 @@ def radiosity(scene: SceneSource, **options: Unpack[RadiosityArguments]) -> Solu
         RasterError: if no light reaches a surface, or a closed room reflects all of some colour. Where under 5% of the
             light is caught so, it warns, and that light stays unshot.
     """
-    checked, scene = RadiosityOptions.given("radiosity", options), without_marks(settled(as_scene(scene), "srgb"))
+    checked = RadiosityOptions.given("radiosity", options)
+    scene = without_marks(settled(as_scene(scene, background, lights), "srgb"))
     if (faces := scene.instances.face_count) > limits.PATCHES:
         raise RasterError(f"the scene's {faces:,} triangles are past radiosity's limit of {limits.PATCHES:,} patches")
     with share_bar("solving", checked.progress) as report:
