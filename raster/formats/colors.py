@@ -19,7 +19,7 @@ CHUNK = 4096  # colours decoded at once, so that the temporaries stay in cache
 
 
 def decoded(written: NDArray[Any], report: Report) -> NDArray[np.float32]:
-    """Linear colours from (N,3) sRGB in 0..1 or, if they are whole numbers above 1, in 0..255. NaN is white."""
+    """Linear colours from (N,3) sRGB in 0..1 or in 0..255. NaN is white."""
     if written.dtype == np.uint16 and written.max(initial=0) <= 255:  # scanners' 8-bit levels, in LAS's 16-bit fields
         written = written.astype(np.uint8)
     if written.dtype == np.uint8:
@@ -27,14 +27,16 @@ def decoded(written: NDArray[Any], report: Report) -> NDArray[np.float32]:
     colors = np.array(written / 65535 if written.dtype == np.uint16 else written.clip(None, 1e9), np.float32, order="C")
     absent = ~np.isfinite(colors)
     colors[absent] = 0
-    top = 255 if colors.max() > 1 and np.array_equal(colors, np.floor(colors)) else 1
+    are_levels = colors.max() > 1 and np.array_equal(colors, np.floor(colors))
+    # Colours in 0..1 may overshoot here and there, but not mostly and by so much.
+    top = 255 if are_levels or 2 * np.count_nonzero(colors > 2) > np.count_nonzero(colors) else 1
     outside = (colors < -0.01) | (colors > top + 0.01)
     if outside.any():
         report.note(f"colours outside 0..{top} were clipped", times=int(outside.any(1).sum()))
     np.clip(colors, 0, top, out=colors)
     for start in range(0, len(colors), CHUNK):
         part = colors[start : start + CHUNK]
-        part[:] = srgb_levels()[part.astype(np.uint8)] if top == 255 else srgb_to_linear(part)
+        part[:] = srgb_levels()[part.astype(np.uint8)] if are_levels else srgb_to_linear(part / top)
     colors[absent] = 1
     return colors
 

@@ -127,8 +127,9 @@ def _faces(elements: dict[str, Table], report: Report) -> Table:
     face, tristrips = elements.get("face", Table()), elements.get("tristrips", Table())
     if (indices := _polygons(tristrips)) is None:
         return face
-    triangles, strip = strips.triangles_of(*indices)
-    if tristrips.open_list and 0 < 10 * indices.items[-1].item() < elements.get("vertex", Table()).rows:
+    vertex_count = elements.get("vertex", Table()).rows
+    triangles, strip = strips.triangles_of(indices.lengths, strips.with_signed_restarts(indices.items, vertex_count))
+    if tristrips.open_list and 0 < 10 * indices.items[-1].item() < vertex_count:
         report.note(f"{last_face.DOUBT}; that face was kept", int(tristrips.lines[-1]))
     polygons = Lists(np.full(len(triangles), 3, np.int32), triangles.ravel())
     numbers = {name: values[strip] for name, values in tristrips.numbers.items()}

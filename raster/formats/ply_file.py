@@ -81,7 +81,10 @@ class Header:
         length = self._type(words[1])
         if length.kind == "f" and self._order != "=":
             raise RasterError("the length of a list must have an integer type")
-        return Property(_name(words[3:]), self._type(words[2]), length)
+        item = self._type(words[2])
+        if self._order == "=" and self.layouts[-1].name == "tristrips" and item == np.uint32:
+            item = np.dtype(np.float64)  # a text's integers are read as int32, which cannot hold this type's restart
+        return Property(_name(words[3:]), item, length)
 
     def _type(self, name: str) -> np.dtype[Any]:
         if name.lower() not in TYPES:

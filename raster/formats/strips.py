@@ -6,6 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 RESTART = -1  # an index that ends a strip
+UNSIGNED_RESTARTS = (0xFF, 0xFFFF, 0xFFFFFFFF)  # the same bits, in each width
+
+
+def with_signed_restarts(indices: NDArray[Any], vertex_count: int) -> NDArray[Any]:
+    """An index of all ones is a restart too, unless there is a vertex of that number."""
+    restarts = np.isin(indices, [index for index in UNSIGNED_RESTARTS if index >= vertex_count])
+    return np.where(restarts, np.int64(RESTART), indices) if restarts.any() else indices
 
 
 def triangles_of(lengths: NDArray[Any], indices: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.intp]]:

@@ -273,3 +273,28 @@ def test_binary_off_face_colors(write):
     numbers = 4, 2, 0, *np.ravel(SQUARE), 3, 0, 1, 2, 1, 7, 3, 2, 1, 3, 4, 1, 0.2, 0, 1
     mesh = raster.load(write("a.off", b"OFF BINARY\n" + struct.pack(">3i12f5if5i4f", *numbers)))
     assert levels(mesh) == [[255, 255, 255], [255, 51, 0]]
+
+
+@pytest.mark.parametrize("kind", ["ascii", *ORDERS])
+@pytest.mark.parametrize("item", ["uint8", "ushort", "uint"])
+def test_all_ones_restart_an_unsigned_strip(write, kind, item):
+    strip = [0, 1, 2, 256 ** struct.calcsize(CODES[item]) - 1, 2, 1, 3]
+    elements = VERTEX + f"element tristrips 1\nproperty list uchar {item} vertex_indices\n"
+    if kind == "ascii":
+        body = f"{POINTS}7 {' '.join(map(str, strip))}\n".encode()
+    else:
+        body = struct.pack(f"{ORDERS[kind]}12fB7{CODES[item]}", *np.ravel(SQUARE), 7, *strip)
+    assert raster.load(write("a.ply", header(elements, kind).encode() + body)).faces.tolist() == FACES
+
+
+def test_a_strip_may_use_vertex_255(write):
+    elements = VERTEX.replace("4", "256") + "element tristrips 1\nproperty list uchar uchar vertex_indices\n"
+    assert raster.load(write("a.ply", header(elements) + POINTS * 64 + "3 0 1 255\n")).faces.tolist() == [[0, 1, 255]]
+
+
+@pytest.mark.parametrize("name", ["a.ply", "a.off"])
+def test_colours_up_to_255_may_have_fractions(write, name):
+    terms = "".join(f"property float {term}\n" for term in ("red", "green", "blue"))
+    start, alpha = (header(VERTEX + terms + FACE), "") if name == "a.ply" else ("COFF\n4 2 0\n", " 255")
+    mesh = raster.load(write(name, start + POINTS.replace("\n", f" 127.5 255 0.5{alpha}\n") + TEXT_FACES))
+    assert_allclose(mesh.prototype.colors.linear, [[(0.555 / 1.055) ** 2.4, 1, 0.5 / 255 / 12.92]] * 4, 1e-5)

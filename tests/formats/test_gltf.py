@@ -136,10 +136,11 @@ def test_lines_show_their_base_color_plus_their_emission(load, colors, expected)
     assert_allclose(load(file).prototype.colors.linear - expected, 0, atol=1e-6)
 
 
-def test_lines_with_no_material_keep_their_color_beside_others(load):
-    file = File()
-    file.mesh(file.primitive(mode=1), file.primitive(mode=1, material=file.add("materials")))
-    assert_allclose(load(file).prototype.colors.linear, [DEFAULT.diffuse, (1, 1, 1)])
+def test_lines_are_white_only_if_the_file_says_so(load):
+    file, terms = File(), [{"metallicFactor": 0}, {"baseColorFactor": [1, 1, 1, 1]}]
+    numbers = [file.add("materials", pbrMetallicRoughness=each) for each in terms]
+    file.mesh(file.primitive(mode=1), *(file.primitive(mode=1, material=number) for number in numbers))
+    assert_allclose(load(file).prototype.colors.linear, [DEFAULT.diffuse, DEFAULT.diffuse, (1, 1, 1)])
 
 
 def test_a_file_may_require_animation_pointers(load):

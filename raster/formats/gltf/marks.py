@@ -25,7 +25,8 @@ def marks_of(objects: list[Object], materials: Materials, report: Report) -> lis
         base = np.array([each.diffuse for each in used], np.float32)
         emitted = np.array([(0, 0, 0) if each.emission_map else each.emission for each in used], np.float32)
         if colors is None:
-            base[numbers == NO_MATERIAL] = DEFAULT.diffuse  # as in a file that has no material at all
+            # glTF's default is white, which would not show unlit on the default background.
+            base[[not materials.states_color(number) for number in numbers.tolist()]] = DEFAULT.diffuse
             by_element = np.minimum(base + emitted, 1)[rows]
         else:
             row_of_vertex = np.zeros(len(colors), np.intp)

@@ -41,6 +41,15 @@ class Materials:
         self._made |= {number: _material(entry, self._textures) for number, entry in new.items()}
         return tuple(self._made[number] for number in numbers)
 
+    def states_color(self, number: int) -> bool:
+        """Whether a material gives a factor for its base colour or its emission."""
+        if number == NO_MATERIAL:
+            return False
+        entry = self._document.all("materials")[number]
+        older = entry.entry("extensions").entry("KHR_materials_pbrSpecularGlossiness")
+        has_base = "baseColorFactor" in entry.entry("pbrMetallicRoughness") or "diffuseFactor" in older
+        return has_base or any(self.of([number])[0].emission)
+
 
 def needs_of(material: Entry) -> Needs:
     uv_sets = frozenset(number for number in map(uv_set_of, _sampled(material)) if number < limits.UV_SETS)
