@@ -291,7 +291,7 @@ class Frame:
 
     def _surveyed(self, name: str) -> Survey:
         if self._survey is None:
-            raise RasterError(f"{name} needs the scene, which a detached frame has not: use it before `detached()`")
+            raise RasterError(f"{name} needs the scene, which a detached frame has not: ask the frame of `render`")
         return self._survey
 
     def __repr__(self) -> str:

@@ -103,3 +103,8 @@ def test_pixel_center_says_where_k_has_the_first_pixel():
 def test_bad_cameras_are_named(make, message):
     with pytest.raises(raster.RasterError, match=message):
         make()
+
+
+def test_K_may_be_nine_numbers_as_in_bop_and_ros():
+    flat = [500, 0, 320, 0, 510, 240, 0, 0, 1]
+    assert Camera.from_opencv(flat, np.eye(3), (0, 0, 0), size=(640, 480)).K.ravel().tolist() == flat
