@@ -1,6 +1,6 @@
 """Ready-made sets of cameras. Each is an orbit, so it frames any scene: by default from one distance for the whole set.
 
-`options` are those of `Camera.orbit`.
+`options` are those of `Camera.orbit`. With no `fit`, that distance also leaves room for the shadow on a `ground`.
 """
 
 from collections.abc import Iterable, Mapping
@@ -20,6 +20,7 @@ Views: TypeAlias = int | str | Camera | Iterable[Camera] | Mapping[str, Camera] 
 
 AXES = {"front": (0, 0), "right": (90, 0), "back": (180, 0), "left": (270, 0), "top": (0, 90), "bottom": (0, -90)}
 GOLDEN_ANGLE = 137.50776405003785  # 360° / φ²
+SHADOWED = (-10.0, 0.0, 15.0, 30.0, 45.0, 60.0, 75.0, 90.0)  # stand in for all elevations from which a ground shows
 
 
 class FramingArguments(TypedDict, total=False):
@@ -46,7 +47,8 @@ def ring(
 ) -> list[Camera]:
     """Evenly spaced around the vertical, starting at `azimuth`."""
     count, start = checks.integer("the number of views", count, 1, limits.VIEWS), checks.number("azimuth", azimuth)
-    return [_orbit(start + 360 * step / count, elevation, options) for step in range(count)]
+    level = checks.number("elevation", elevation)
+    return [_orbit(start + 360 * step / count, level, options, (level,)) for step in range(count)]
 
 
 @checks.entry_point
@@ -116,10 +118,10 @@ def named(
     }
     if chance and not (isinstance(views, str) and views.lower().startswith("random")):
         raise RasterError(f"only the views 'random:N' take {' and '.join(chance)}")
-    if views is None and not options:
-        views = DEFAULT_VIEW
-    if views is None or isinstance(views, int | str) or hasattr(views, "__index__"):
-        kind, colon, count = ("ring:1" if views is None else str(views)).lower().partition(":")
+    if views is None:
+        views = Camera.orbit(**options) if options else DEFAULT_VIEW
+    if isinstance(views, int | str) or hasattr(views, "__index__"):
+        kind, colon, count = str(views).lower().partition(":")
         if kind.isdecimal() and not colon:
             kind, colon, count = "ring", ":", kind
         framing: FramingArguments = options  # only a ring takes angles, and the others refuse them
@@ -145,7 +147,12 @@ def named(
     return dict(views)
 
 
-def _orbit(azimuth: float, elevation: float, options: FramingArguments) -> Camera:
+def _orbit(
+    azimuth: float, elevation: float, options: FramingArguments, elevations: tuple[float, ...] = SHADOWED
+) -> Camera:
     known = FramingArguments.__annotations__
     checks.no_other_options("this set of views", options.keys() - known, known)
-    return Camera.orbit(azimuth, elevation, **options)
+    camera = Camera.orbit(azimuth, elevation, **options)
+    if camera.placing is None or "fit" in options:
+        return camera
+    return changed(camera, placing=camera.placing._replace(set_elevations=elevations))

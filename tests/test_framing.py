@@ -334,3 +334,35 @@ def test_the_turntable_command_takes_a_fit(tmp_path):
     assert not main(["turntable", model, "-o", f"{tmp_path}/", *options])
     expected = raster.turntable(model, frames=3, fit="tight", orthographic=True, **SMALL)[2]
     assert_array_equal(Image.open(tmp_path / "002.png"), expected.color)
+
+
+@pytest.mark.parametrize("views", [5, "sphere:7", "axes", "random:5"])
+@pytest.mark.parametrize("ground", [True, "soft"])
+@pytest.mark.parametrize("orthographic", [False, True])
+def test_a_set_of_views_holds_its_ground_shadows_from_one_distance(views, ground, orthographic):
+    tower = Scene(cube().transformed(np.diag([1, 2, 1])))
+    cameras = raster.views.named(views, orthographic=orthographic).values()
+    frames = [raster.render(tower, camera, ground=ground, width=64, height=64) for camera in cameras]
+    for frame in frames:
+        assert frame.color[[0, -1]].min() >= 250 and frame.color[:, [0, -1]].min() >= 250
+        assert_allclose(frame.camera.project((0, 0, 0))[0], 31.5)
+        assert_allclose(frame.camera.t, frames[0].camera.t, atol=1e-9)
+        assert_allclose(frame.camera.K, frames[0].camera.K)
+
+
+def test_a_set_keeps_the_bounding_sphere_if_it_is_asked_for_or_there_is_no_ground():
+    expected = camera_of(cube(), Camera.orbit(), ground=True).eye
+    assert_array_equal(camera_of(cube(), raster.views.ring(fit="sphere")[0], ground=True).eye, expected)
+    assert_array_equal(camera_of(cube(), raster.views.ring()[0]).eye, expected)
+
+
+def test_the_default_view_lights_a_room_from_within():
+    room = Scene([*box((-2, -2, -2), (2, 2, 2), inward=True)[:5], cube(1, (0, -1.5, 0.5))])
+    frame = raster.render(room, **SMALL)
+    block, wall = (np.median(frame.color[(frame.object_id == i) & (frame.normal[..., 2] > 0.9)]) for i in (5, 4))
+    assert wall - block > 40
+    assert_array_equal(raster.render(room, frame.camera).color, frame.color)
+
+    own = Camera.look_at(frame.camera.eye, (0, 0, 0))
+    distant = raster.scene.lights.default_rig(own.axes)
+    assert_array_equal(raster.render(room, own, **SMALL).color, raster.render(room, own, lights=distant, **SMALL).color)

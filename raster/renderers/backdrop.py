@@ -7,7 +7,9 @@ from numpy.typing import NDArray
 
 from raster._native import tasks
 from raster._util import exact, threads
+from raster._util.errors import warn
 from raster.frame.canvas import Canvas
+from raster.frame.frame import Frame
 from raster.illumination.sky import Sky, placed
 from raster.renderers.options import PictureOptions
 from raster.renderers.prepared_sky import environment_data
@@ -32,6 +34,16 @@ def canvas_for(
     return Canvas(
         projection.size, background, options.encoding, outputs, ground_shadow, tone=options.tone, shows_sky=shows_sky
     )
+
+
+def warn_if_camouflaged(scene: Scene, frame: Frame) -> None:
+    """Points and lines have no shading to set them off from a background of their own colour."""
+    if scene.instances.face_count or not isinstance(scene.background, tuple):
+        return
+    color = frame.color
+    is_blank = all((rows == color[0]).all() for rows in (color[::16], color)) and (color[0] == color[0, 0]).all()
+    if is_blank and frame.mask.any() and not frame.mask.all():
+        warn("nothing is visible: the points or lines have the colour of the background, so give another background")
 
 
 def _seen(sky: Sky, projection: Projection, thread_count: int) -> NDArray[np.float32]:

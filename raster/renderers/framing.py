@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from itertools import product
 
 from raster._util import checks, exact, threads
 from raster._util.errors import RasterError
@@ -15,10 +16,11 @@ from raster.renderers.rooms import room_camera
 from raster.renderers.subject import Shape, subject_of
 from raster.scene.camera import DEFAULT_VIEW, Camera
 from raster.scene.instances import Instances
-from raster.scene.orbit import Orbit, Stand, orbit_axes
+from raster.scene.orbit import Orbit, Stand, Turn, orbit_axes
 from raster.scene.scene import Scene
 
 TURN_VIEWS = 360  # stand in for those of a finer turn, none of which reaches a ten-thousandth farther
+SET_AZIMUTHS = 24  # stand in for all, none of which reaches a hundredth farther
 
 
 def resolved_camera(
@@ -42,8 +44,11 @@ def resolved_camera(
 def _placed(
     scene: Scene, camera: Camera, orbit: Orbit, size: tuple[int, int], options: PictureOptions, ground: Ground
 ) -> Camera:
-    if orbit.fit == "sphere" or subject_of(scene.instances, threads.count(options.threads)).is_empty:
+    keeps_sphere = orbit.fit == "sphere" and not (ground and orbit.set_elevations)
+    if keeps_sphere or subject_of(scene.instances, threads.count(options.threads)).is_empty:
         return camera.resolved(size, _around_sphere(scene, orbit, size))
+    if orbit.fit == "sphere":
+        return camera.resolved(size, _around_shadows(scene, orbit, size, ground))
     if orbit.enters_rooms and (inwards := room_camera(scene, size[0] / size[1])):
         return inwards.resolved(size)
     return camera.resolved(size, _tight(scene, orbit, size[0] / size[1], ground))
@@ -61,22 +66,38 @@ def _around_sphere(scene: Scene, orbit: Orbit, size: tuple[int, int]) -> Stand:
     return Stand(axes, eye, distance, _radius(instances, target, orbit.margin) * max(1, size[1] / size[0]))
 
 
+def _around_shadows(scene: Scene, orbit: Orbit, size: tuple[int, int], ground: Ground) -> Stand:
+    """`_around_sphere`, but as much wider as the shadow needs in any view of the orbit's set."""
+    stand, target = _around_sphere(scene, orbit, size), orbit.target or scene.instances.center
+    whole_set = orbit._replace(azimuth=0, elevation=0, target=target, turn=Turn(0, SET_AZIMUTHS))
+    fitted = _kept_fit(scene, whole_set, target, size[0] / size[1], ground)
+    distance = max(stand.distance, -fitted.eye[2])
+    eye = exact.subtract(target, exact.scale(stand.axes[2], distance))
+    return Stand(stand.axes, eye, distance, max(stand.half_height, fitted.half_height))
+
+
 def _radius(instances: Instances, target: Vector, margin: float) -> float:
     """Of a sphere about the target that holds the scene's own, with the margin."""
     return (1 + margin) * ((instances.radius + exact.length(exact.subtract(target, instances.center))) or 1.0)
 
 
 def _tight(scene: Scene, orbit: Orbit, aspect: float, ground: Ground) -> Stand:
-    """The scene keeps its latest fit, which serves every view of a turn."""
-    pivot, latest = orbit.target or subject_of(scene.instances).center, _latest_fit(scene.instances)
+    pivot = orbit.target or subject_of(scene.instances).center
     shared = orbit if orbit.turn is None else orbit._replace(azimuth=orbit.turn.first)
-    key = shared, aspect, scene.up, ground, (scene.lights, scene.rig) if ground is True else None
-    if (fitted := latest.get(key)) is None:
-        latest.clear()
-        fitted = latest[key] = _fit(scene, shared, pivot, aspect, ground)
+    fitted = _kept_fit(scene, shared, pivot, aspect, ground)
     axes = orbit_axes(orbit.azimuth, orbit.elevation, scene.up)
     eye = exact.add(pivot, exact.apply(exact.transpose(axes), fitted.eye))
     return Stand(axes, eye, exact.length(fitted.eye), fitted.half_height)
+
+
+def _kept_fit(scene: Scene, orbit: Orbit, pivot: Vector, aspect: float, ground: Ground) -> Fitted:
+    """The scene keeps its latest fit, which serves every view of a turn or a set."""
+    latest = _latest_fit(scene.instances)
+    key = orbit, aspect, scene.up, ground, (scene.lights, scene.rig) if ground is True else None
+    if (fitted := latest.get(key)) is None:
+        latest.clear()
+        fitted = latest[key] = _fit(scene, orbit, pivot, aspect, ground)
+    return fitted
 
 
 @kept
@@ -88,8 +109,8 @@ def _fit(scene: Scene, orbit: Orbit, pivot: Vector, aspect: float, ground: Groun
     """The views of a turn are laid over each other about the pivot, and fitted as one shape."""
     subject, steps = subject_of(scene.instances), 1 if orbit.turn is None else min(orbit.turn.steps, TURN_VIEWS)
     shapes: list[Shape] = []
-    for step in range(steps):
-        axes = orbit_axes(orbit.azimuth + 360 * step / steps, orbit.elevation, scene.up)
+    for step, elevation in product(range(steps), orbit.set_elevations or [orbit.elevation]):
+        axes = orbit_axes(orbit.azimuth + 360 * step / steps, elevation, scene.up)
         shadows = _shadows(scene, orbit, axes, ground) if ground else []
         shapes += [partial(_seen, shape, axes, pivot) for shape in (subject.farthest, *shadows)]
     whole = shapes[0] if len(shapes) == 1 else partial(_union, shapes)

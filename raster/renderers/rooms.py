@@ -7,7 +7,7 @@ import numpy as np
 from raster._native.walls import FaceSample, wall_cover
 from raster._util import exact
 from raster._util.exact import Vector
-from raster._util.value import kept
+from raster._util.value import changed, kept
 from raster.renderers.subject import outline_of, subject_of
 from raster.scene.camera import Camera
 from raster.scene.geometry import Geometry
@@ -22,6 +22,7 @@ LEAST_WALLS = 4
 # Each side by the way out through it, in the order in which they are tried as the opening of a room along Y.
 SIDES: tuple[Vector, ...] = ((0, 0, 1), (0, 0, -1), (1, 0, 0), (-1, 0, 0), (0, -1, 0), (0, 1, 0))
 OUTSIDE_FOV, INSIDE_FOV = 40, 70
+LAMP = (-0.15, 0.3, 0.3)  # right, up and towards the viewer from the room's centre, in shares of its size
 SAMPLED_FACES = 1024  # stand in for a geometry, and are shared out among its instances,
 LEAST_SAMPLED_FACES = 16  # down to this many
 
@@ -57,7 +58,15 @@ def room_camera(scene: Scene, aspect: float, fov: float | None = None) -> Camera
     fov = fov or (OUTSIDE_FOV if openings else INSIDE_FOV)
     sine, cosine = exact.sin_cos(fov / 2)
     distance = (depth + max(height, width / aspect) * cosine / sine) / 2 if openings else depth * (0.5 - WALL_DEPTH)
-    return Camera.look_at(exact.add(subject.center, exact.scale(way_out, distance)), subject.center, up=upward, fov=fov)
+    eye = exact.add(subject.center, exact.scale(way_out, distance))
+    camera = Camera.look_at(eye, subject.center, up=upward, fov=fov)
+    lamp = exact.apply(exact.transpose(camera.axes), (LAMP[0] * width, -LAMP[1] * height, -LAMP[2] * depth))
+    return changed(camera, room_lamp=exact.add(subject.center, lamp))
+
+
+def lit_from_within(scene: Scene, camera: Camera) -> Scene:
+    """Distant lamps give all faces that look one way one shade, so what stands in a room would merge with its walls."""
+    return scene if camera.room_lamp is None else changed(scene, key_position=camera.room_lamp)
 
 
 def _holds_a_light(scene: Scene) -> bool:

@@ -37,6 +37,7 @@ class Camera(Value):
     axes: Matrix  # rows: right, down, forward
     placing: Orbit | None  # how an orbit takes its place, until it has met a scene (raster/renderers/framing.py)
     _eye: Vector | None  # None until then
+    room_lamp: Vector | None = None  # where the default view into a room hangs the rig's key light
     _lens: Lens | None  # None until `_half_height` has met a size
     _half_height: float  # of the view: at depth 1 in perspective, and in model units otherwise
     _distance: float | None  # from the eye to the target
@@ -155,7 +156,7 @@ class Camera(Value):
     ) -> Self:
         """The camera that projects X to K·(R·X + t).
 
-        R: a 3×3 matrix, its nine numbers row by row, or a rotation vector.
+        K, R: 3×3 matrices, or their nine numbers row by row. R may also be a rotation vector.
         size: (width, height).
         distortion: OpenCV's 4, 5, 8, 12 or 14 coefficients. Each pixel is then drawn along its own ray, and a
             background photo is left as it is. A lens that folds over inside the picture is refused.
@@ -404,7 +405,9 @@ def _rotation(name: str, matrix: NDArray[np.float64]) -> Matrix:
 
 
 def _lens(K: ArrayLike, pixel_center: float) -> Lens:
-    (fx, skew, cx), (zero, fy, cy), last = checks.matrix("K", K, (3, 3)).tolist()
+    given = checks.numeric("K", K)
+    matrix = checks.matrix("K", given.reshape(3, 3) if given.size == 9 else given, (3, 3))
+    (fx, skew, cx), (zero, fy, cy), last = matrix.tolist()
     if zero != 0 or last != [0, 0, 1]:
         raise RasterError(f"K must be [[fx, skew, cx], [0, fy, cy], [0, 0, 1]], not {checks.shown(K)}")
     fx, fy = checks.number("K's fx", fx, 1e-6, 1e15), checks.number("K's fy", fy, 1e-6, 1e15)

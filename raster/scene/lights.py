@@ -102,7 +102,8 @@ RIGS: dict[Look, Rig] = {
 }
 
 
-def default_rig(rotation: Matrix, look: Look = "plain") -> tuple[Light, ...]:
+def default_rig(rotation: Matrix, look: Look = "plain", key_position: Vector | None = None) -> tuple[Light, ...]:
     """The lights of `lights=None`, for a camera whose axes (right, down, forward) are the rows of `rotation`."""
     to_world, rig = exact.transpose(rotation), RIGS[look]
-    return rig.ambient, *(DirectionalLight(exact.apply(to_world, (x, -y, -z)), level) for (x, y, z), level in rig.lamps)
+    key, *others = (DirectionalLight(exact.apply(to_world, (x, -y, -z)), level) for (x, y, z), level in rig.lamps)
+    return rig.ambient, key if key_position is None else PointLight(key_position, key.color), *others

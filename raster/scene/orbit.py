@@ -30,6 +30,7 @@ class Orbit(NamedTuple):
     margin: float
     turn: Turn | None = None  # the views that share one fit with this one
     enters_rooms: bool = False  # it is the default view, which gives way to a look into a room
+    set_elevations: tuple[float, ...] = ()  # of a set of views, which all stand back as far as a ground's shadow needs
 
 
 class Stand(NamedTuple):

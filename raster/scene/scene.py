@@ -75,6 +75,7 @@ class Scene(Value):
     float_background: FloatImage | None  # if there is one, `background` has only its size until the scene is settled
     up: Up
     rig: Look = "plain"  # the lights that stand for None; a renderer sets it from its options
+    key_position: Vector | None = None  # of the rig's key light, if it is not distant
     _names: tuple[str, ...] | None = None
 
     @checks.entry_point
@@ -149,7 +150,7 @@ class Scene(Value):
 
     def lights_for(self, axes: Matrix) -> tuple[Light, ...]:
         """The scene's own lights, or else the default rig of a camera with these axes."""
-        return default_rig(axes, self.rig) if self.lights is None else self.lights
+        return default_rig(axes, self.rig, self.key_position) if self.lights is None else self.lights
 
     def _repr_png_(self) -> bytes:
         """How Jupyter shows it."""

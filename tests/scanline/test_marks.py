@@ -332,3 +332,12 @@ def test_wild_sizes_and_places_stay_finite():
         ]
         frame = raster.render(marks, rng.choice([None, FRONT, PARALLEL]), width=33, height=19)
         assert all(np.isfinite(getattr(frame, name)).all() for name in BUFFERS)
+
+
+@pytest.mark.parametrize("renderer", [raster.render, raster.trace])
+@pytest.mark.parametrize("kind", [Points, Lines])
+def test_marks_in_the_colour_of_the_background_warn(renderer, kind):
+    marks = kind(np.eye(3), colors="white")
+    with pytest.warns(RasterWarning, match="have the colour of the background"):
+        renderer(marks, width=WIDTH)
+    assert renderer(marks, background="black", width=WIDTH).color.max() == 255

@@ -10,7 +10,7 @@ from raster._util import checks, threads
 from raster._util.progress import share_bar
 from raster.frame.frame import PICTURES, Frame
 from raster.illumination.sky import placed
-from raster.renderers.backdrop import canvas_for
+from raster.renderers.backdrop import canvas_for, warn_if_camouflaged
 from raster.renderers.colorbar import add_colorbar
 from raster.renderers.looks import figure_camera, with_rig
 from raster.renderers.options import shows_options
@@ -79,6 +79,7 @@ def traced(scene: Scene, camera: Camera | None, options: TraceOptions, baked: Ba
     survey = Surveyor(whole.instances, camera, "none", options.section, count)
     frame = Frame(camera, picture.images, source, survey, scene.background is None)
     frame.compute(options.buffers)
+    warn_if_camouflaged(scene, frame)
     return frame
 
 

@@ -7,8 +7,10 @@ from raster._native import tasks
 from raster._util import checks, threads
 from raster._util.errors import warn
 from raster.frame.frame import DERIVED, PICTURES, BufferName, Frame, from_source
+from raster.renderers.backdrop import warn_if_camouflaged
 from raster.renderers.looks import figure_camera, with_rig
 from raster.renderers.options import shows_options
+from raster.renderers.rooms import lit_from_within
 from raster.renderers.scanline.diagnosis import why_dark, why_empty
 from raster.renderers.scanline.options import RenderArguments, RenderOptions
 from raster.renderers.scanline.painting import Painter
@@ -78,6 +80,7 @@ def render(
 def rasterized(scene: Scene, camera: Camera | None, options: RenderOptions) -> Frame:
     scene = with_rig(settled(scene, options.encoding), options)
     camera = figure_camera(scene, camera, options)
+    scene = lit_from_within(scene, camera)
     if options.calls_user_function and any(each.marks and each.marks.is_lit for each in scene.instances.prototypes):
         warn("an illumination function lights only faces, so the scene's points are lit by Lambert's law")
     painter = Painter(sectioned(scene, options.section), camera, options)
@@ -89,6 +92,8 @@ def rasterized(scene: Scene, camera: Camera | None, options: RenderOptions) -> F
     frame = Frame(camera, outcome.buffers, source, survey, scene.background is None)
     if options.section or not DERIVED.keys().isdisjoint(options.buffers):
         frame.compute(options.buffers)
+    if outcome.drawn and "color" in outcome.buffers:
+        warn_if_camouflaged(scene, frame)
     return frame
 
 
