@@ -52,8 +52,10 @@ def planes(projection, double deepest):
 
 def plain_vector(value, double largest):
     """The three numbers of a tuple or an array, as floats. None for anything else, or if any is not within ±largest."""
-    parts = value.tolist() if type(value) is ndarray and value.size == 3 else value if type(value) is tuple else ()
-    if not isinstance(parts, (tuple, list)) or len(parts) != 3:
+    parts = value if type(value) is tuple else ()
+    if type(value) is ndarray and value.size == 3 and value.dtype.kind in "iuf":
+        parts = value.tolist()
+    if len(parts) != 3:
         return None
     for part in parts:
         if type(part) is not float and not (type(part) is int and part.bit_length() < 64):

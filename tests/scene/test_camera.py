@@ -42,6 +42,32 @@ def test_unproject_undoes_project(camera):
     assert camera.unproject(*camera.project(POINTS)) == pytest.approx(POINTS, abs=1e-12)
 
 
+@pytest.mark.parametrize(
+    "eye",
+    [
+        (1, 2.5, -3),
+        (2**62 + 1, 0, 1),
+        (2**64, 0, 1),
+        (1e300, 0, 1),
+        (np.nan, 0, 1),
+        (True, False, True),
+        (np.float32(0.1), 2, 3),
+        (1, 2),
+        *(np.array([1.1, 0, 3]).astype(kind) for kind in ["f2", "f4", "f8", "u1", "i8", bool, object, "m8[ns]"]),
+        np.ones((3, 1)),
+    ],
+    ids=repr,
+)
+def test_a_tuple_or_an_array_is_read_as_numpy_reads_it(eye):
+    def outcome(value):
+        try:
+            return Camera.look_at(value, (0, 0, 0)).eye.tolist()
+        except raster.RasterError:
+            return None
+
+    assert outcome(eye) == outcome(np.array([eye]))  # a row, which takes no shortcut
+
+
 def test_fov_is_vertical_from_edge_to_edge():
     pixels, depth = resolved(Camera.look_at((0, 0, 5), (0, 0, 0), fov=90)).project([(0, 5, 0), (5, 0, 0), (0, 0, 6)])
     assert pixels[:2] == pytest.approx(np.array([(79.5, -0.5), (139.5, 59.5)]))
