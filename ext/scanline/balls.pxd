@@ -3,7 +3,7 @@
 # It is worked out from the sample's offset from the centre, so a small, far ball is as precise as any.
 
 from core.vector cimport V3, dot, le, minus, plus, scaled, splat, vf, vi, vmax, vsqrt
-from scanline.interpolate cimport Lens
+from scanline.interpolate cimport Sight
 from scanline.mark_depth cimport Shapes
 
 
@@ -13,11 +13,11 @@ cdef struct BallHit:
     vf depth
 
 
-cdef inline BallHit meet_ball(const Lens* lens, const Shapes* ball, vf x, vf y) noexcept nogil:
-    cdef V3 aside = plus(scaled(lens.per_x, x - ball.start.x), scaled(lens.per_y, y - ball.start.y))
-    cdef V3 ray = scaled(lens.to_eye, splat(-1))
-    if lens.perspective:
-        ray = plus(plus(lens.first, scaled(lens.per_y, y)), scaled(lens.per_x, x))
+cdef inline BallHit meet_ball(const Sight* sight, const Shapes* ball, vf x, vf y) noexcept nogil:
+    cdef V3 aside = plus(scaled(sight.per_x, x - ball.start.x), scaled(sight.per_y, y - ball.start.y))
+    cdef V3 ray = scaled(sight.to_eye, splat(-1))
+    if sight.perspective:
+        ray = plus(plus(sight.first, scaled(sight.per_y, y)), scaled(sight.per_x, x))
     aside = scaled(aside, ball.step.x)
     cdef vf inverse = splat(1) / dot(ray, ray), closest = dot(aside, ray) * inverse
     aside = minus(aside, scaled(ray, closest))

@@ -12,7 +12,7 @@ from core.vector cimport (
 from core.workers cimport DONE, OUT_OF_MEMORY
 from scanline.bins cimport BINS_PER_BAND, TRANSLUCENT_BIN, Chunk, Survivor
 from scanline.boxes cimport (
-    LOOK_AHEAD, Box, CornerRows, Triangles, load_triangles, misses_every_center, misses_every_sample, polygon_box,
+    LOOK_AHEAD, CornerRows, Triangles, load_triangles, misses_every_center, misses_every_sample, polygon_box,
     warp_triangles,
 )
 from scanline.clipping cimport Polygon, find_outline
@@ -20,7 +20,7 @@ from scanline.culling cimport Run
 from scanline.hidden_faces cimport reach_of
 from scanline.lit_points cimport LitPoints, corner_points
 from scanline.scratch cimport BIN_COUNTS, STREAMED_VERTICES, SURVIVORS, Scratch
-from scanline.screen cimport BACK, BAND_BITS, FLIPPED, TAG_BITS, Primitive, Screen, ScreenVertex, face_of
+from scanline.screen cimport BACK, BAND_BITS, FLIPPED, TAG_BITS, Box, Primitive, Screen, ScreenVertex, face_of
 from scanline.sparse_rows cimport mark_row
 from scanline.vertex cimport project_vertices
 from scene.geometry cimport OPPOSED

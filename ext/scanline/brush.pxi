@@ -1,6 +1,6 @@
 from raster._native.film cimport CanvasData
 from raster._native.modes cimport Reflection, Shading
-from scanline.fragments cimport Lighting, Shader
+from scanline.fragments cimport Lighting
 from scanline.painter cimport Painter
 from shading.lights cimport Lamp, read_lamp
 

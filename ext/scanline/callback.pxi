@@ -3,7 +3,7 @@
 from libc.string cimport memcpy
 
 from scanline.bands cimport Drawing
-from scanline.fragments cimport Handover
+from scanline.fragments cimport Handover, Shader
 from scanline.handover cimport (
     DIFFUSE_ROWS, FINISH_ROWS, FRESNEL_ROWS, IOR_ROW, NORMAL_ROWS, POSITION_ROWS, SHININESS_ROW, SPECULAR_ROWS,
     TO_EYE_ROWS, VISIBILITY_ROWS, Packing, fill_packing, row_count, row_of,

@@ -7,7 +7,7 @@ from libc.stdint cimport uint32_t
 from core.vector cimport any_lane, isplat, lane, splat, vi
 from raster._native.modes cimport NEAREST_FILTER
 from scanline.band cimport Band, tag_of
-from scanline.interpolate cimport Lens, Planes, Weights, find_weights, lens_of, load_planes
+from scanline.interpolate cimport Planes, Sight, Weights, find_weights, load_planes, sight_of
 from scanline.maps cimport barycentrics, through_warp
 from scanline.screen cimport Screen, face_of
 from scene.instance cimport Instance, has_uvs, material_of
@@ -73,12 +73,12 @@ cdef inline bint is_solid(const Screen* screen, const Band* band, int id, int x,
     if not (texture or material.faded):
         return opacity > 0
     cdef vi record = isplat(id)
-    cdef Lens lens = lens_of(&screen.view, False)
+    cdef Sight sight = sight_of(&screen.view, False)
     cdef Planes p
     cdef Weights weights
     load_planes(band.records, &record, True, &p)
     cdef Spots centers = centers_of(screen.view.warp, x, y)
-    find_weights(&lens, &p, splat(lane(centers.x, 0)), splat(lane(centers.y, 0)), True, &weights)
+    find_weights(&sight, &p, splat(lane(centers.x, 0)), splat(lane(centers.y, 0)), True, &weights)
     cdef Barycentrics at = barycentrics(&p, isplat(tag), weights.b1, weights.b2, weights.w)
     if screen.view.warp:
         through_warp(screen.view.warp, x, y, &at)

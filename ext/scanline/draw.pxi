@@ -1,5 +1,6 @@
 from core.points cimport read_point
 from scanline.bands cimport Drawing, draw_band
+from scanline.fragments cimport Shader
 from scanline.ground cimport Ground, shade_ground_row
 from scanline.measure cimport Measures
 from scanline.view cimport View

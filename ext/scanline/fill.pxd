@@ -12,9 +12,8 @@ from core.vector cimport (
     lane_numbers, rarely, specialised, splat, splat_at, spread, to_float, ule, umin, vf, vi,
 )
 from scanline.band cimport Band, DepthPlane, Record, depth_plane, key_bias, tag_of
-from scanline.boxes cimport Box
 from scanline.clipping cimport Polygon
-from scanline.screen cimport BAND_ROWS, MAX_SAMPLES, SUBPIXEL, Sampling, Screen
+from scanline.screen cimport BAND_ROWS, MAX_SAMPLES, SUBPIXEL, Box, Sampling, Screen
 from scanline.setup cimport Edges
 from scanline.ties cimport beats_owners, margin_in_keys, margin_of
 from scene.warp cimport Rectangle, Spots, Warp, rectangle_of, spots_at, spots_near

@@ -48,7 +48,7 @@ cdef struct Group:  # LANES fragments
     const Material* materials[LANES]  # unless the scene has a sole material
 
 
-cdef struct Span:  # whole groups, side by side in one row, whose every sample has one record
+cdef struct Span:  # groups of one record. Unless their batch is weighted, it has every sample of them, in one row.
     int record, column, row, count
 
 

@@ -11,7 +11,7 @@ from scanline.blockers cimport ShadowRay, casts_shadows, is_blocked
 from scanline.caster_grid cimport PACKETS
 from scanline.fill cimport sample_offset, sample_spots
 from scanline.fragments cimport Lighting
-from scanline.interpolate cimport Lens, find_position, lens_of
+from scanline.interpolate cimport Sight, find_position, sight_of
 from scanline.screen cimport MAX_SAMPLES, Sampling
 from scanline.sightlines cimport (
     RUN, Rays, Sightlines, Starts, Verdict, add_rays, cast_rays, corners_around, passes_by, ray_in_lane, sightlines_of,
@@ -58,11 +58,11 @@ cdef inline vi meet_ground(const Slope* slope, bint perspective, vf x, vf y, vf*
 
 cdef inline vf light_on_ground(const Ground* ground, const Slope* slope, const Lamp* lamp, vf x, vf y) noexcept nogil:
     """A lamp's, if nothing blocked it."""
-    cdef Lens lens = lens_of(&ground.view, False)
+    cdef Sight sight = sight_of(&ground.view, False)
     cdef V3 position, to_light
     cdef vf w
     cdef vi lanes = meet_ground(slope, ground.view.perspective, x, y, &w)
-    find_position(&lens, x, y, w, &position)
+    find_position(&sight, x, y, w, &position)
     cdef vf strength = incident(lamp, position, &to_light) * splat(luminance(lamp.color))
     return keep(lanes, strength * vmax(dot(to_light, splat_point(ground.up)), splat(0)))
 

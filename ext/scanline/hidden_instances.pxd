@@ -12,11 +12,10 @@ from core.memory cimport Buffer, claim, release
 from core.points cimport Bounds, point
 from core.vector cimport LANES, float_bits, groups_in, iload, imin, isplat, istore, vi
 from scanline.band cimport EMPTY, Band
-from scanline.boxes cimport Box
 from scanline.culling cimport Plan
 from scanline.depth_order cimport Ranked, ranked, sort_by_rank
 from scanline.hidden_faces cimport is_behind
-from scanline.screen cimport Screen
+from scanline.screen cimport Box, Screen
 from scanline.view cimport Clip, View, nearness, to_clip
 from scanline.warped_boxes cimport box_around, corners_of_rectangle
 from scene.instance cimport Instance, material_of

@@ -12,10 +12,9 @@ from core.vector cimport (
     vabs, vf, vi, vmin,
 )
 from scanline.band cimport EMPTY, Band, DepthPlane, depth_plane
-from scanline.boxes cimport Box
 from scanline.fill cimport MAX_RANGES, Ranges, nearness_at, sample_offset, sample_spots
 from scanline.scratch cimport TILES
-from scanline.screen cimport BAND_ROWS, Screen
+from scanline.screen cimport BAND_ROWS, Box, Screen
 from scanline.ties cimport nearness_of_keys
 from scene.warp cimport Extents, Spots, Warp
 

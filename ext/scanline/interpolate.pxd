@@ -29,7 +29,7 @@ cdef struct Planes:  # each lane's Record
     Quad nearness, u, v
 
 
-cdef struct Lens:  # the View, ready in every lane
+cdef struct Sight:  # the View, ready in every lane
     bint perspective, projected
     vf back, least
     V3 first, per_x, per_y, to_eye
@@ -55,37 +55,37 @@ cdef inline vf plane_at(Quad plane, vf dx, vf dy) noexcept nogil:
     return (plane.x + plane.z * dy) + plane.y * dx
 
 
-cdef inline Lens lens_of(const View* view, bint projected) noexcept nogil:
-    cdef Lens lens
-    lens.perspective, lens.projected = view.perspective, projected
-    lens.back, lens.least = splat(view.back), splat(<float> view.back * <float> 0.5)
-    lens.first, lens.to_eye = splat_point(view.ray_0), splat_point(view.to_eye)
-    lens.per_x, lens.per_y = splat_point(view.ray_x), splat_point(view.ray_y)
-    return lens
+cdef inline Sight sight_of(const View* view, bint projected) noexcept nogil:
+    cdef Sight sight
+    sight.perspective, sight.projected = view.perspective, projected
+    sight.back, sight.least = splat(view.back), splat(<float> view.back * <float> 0.5)
+    sight.first, sight.to_eye = splat_point(view.ray_0), splat_point(view.to_eye)
+    sight.per_x, sight.per_y = splat_point(view.ray_x), splat_point(view.ray_y)
+    return sight
 
 
 cdef inline specialised find_weights(
-    const Lens* lens, const Planes* p, vf x, vf y, bint inside, Weights* out
+    const Sight* sight, const Planes* p, vf x, vf y, bint inside, Weights* out
 ) noexcept nogil:
     cdef vf dx = x - p.nearness.w, dy = y - p.u.w
     cdef vf w = plane_at(p.nearness, dx, dy), b1 = plane_at(p.u, dx, dy), b2 = plane_at(p.v, dx, dy), factor
-    if lens.perspective:
-        w = splat(1) / vmax(w + lens.back, lens.least)
-        factor = w if lens.projected else choose(ieq(bits(p.v.w) & <int> PROJECTED, isplat(0)), splat(1), w)
+    if sight.perspective:
+        w = splat(1) / vmax(w + sight.back, sight.least)
+        factor = w if sight.projected else choose(ieq(bits(p.v.w) & <int> PROJECTED, isplat(0)), splat(1), w)
         b1, b2 = b1 * factor, b2 * factor
     if not inside:  # when only an off-centre sample is covered, the centre may lie far outside a sliver
         b1, b2 = clamp(b1, -2, 3), clamp(b2, -2, 3)
     out.b1, out.b2, out.w = b1, b2, w
 
 
-cdef inline specialised find_position(const Lens* lens, vf x, vf y, vf w, V3* out) noexcept nogil:
+cdef inline specialised find_position(const Sight* sight, vf x, vf y, vf w, V3* out) noexcept nogil:
     """Taken from depth, it is precise on any size of face."""
-    cdef V3 ray = plus(plus(lens.first, scaled(lens.per_y, y)), scaled(lens.per_x, x))
-    out[0] = scaled(ray, w) if lens.perspective else plus(ray, scaled(lens.to_eye, clamp(w, -1e6, 1e6)))
+    cdef V3 ray = plus(plus(sight.first, scaled(sight.per_y, y)), scaled(sight.per_x, x))
+    out[0] = scaled(ray, w) if sight.perspective else plus(ray, scaled(sight.to_eye, clamp(w, -1e6, 1e6)))
 
 
 cdef inline specialised interpolate_spans(
-    const Shader* shader, const Band* band, const Batch* batch, const Lens* lens, int attribute, bint simple,
+    const Shader* shader, const Band* band, const Batch* batch, const Sight* sight, int attribute, bint simple,
     bint scattered,
 ) noexcept nogil:
     """Unless the groups are `scattered`, all that depends on the row alone is worked out once for each span."""
@@ -109,10 +109,10 @@ cdef inline specialised interpolate_spans(
         for _g in range(span.count):
             if scattered:
                 x, y = group.x, group.y
-            find_weights(lens, &p, x, y, simple, &at)
+            find_weights(sight, &p, x, y, simple, &at)
             if attribute == NORMALS:
                 group.surface.normal = mixed(&corners, at.b1, at.b2)
-                find_position(lens, x, y, at.w, &group.surface.position)
+                find_position(sight, x, y, at.w, &group.surface.position)
             else:
                 group.color = mixed(&corners, at.b1, at.b2)
             if not (simple or scattered):
@@ -124,7 +124,7 @@ cdef inline specialised interpolate_spans(
 
 
 cdef inline specialised interpolate_groups(
-    const Shader* shader, const Band* band, const Batch* batch, const Lens* lens, int attribute, const Source* only,
+    const Shader* shader, const Band* band, const Batch* batch, const Sight* sight, int attribute, const Source* only,
     const float* table,
 ) noexcept nogil:
     cdef const Record* records = band.records
@@ -138,7 +138,7 @@ cdef inline specialised interpolate_groups(
         prefetch_corners(shader, band, batch, attribute, only)
     for _g in range(count):
         load_planes(records, &group.record, False, &p)
-        find_weights(lens, &p, group.x, group.y, False, &at)
+        find_weights(sight, &p, group.x, group.y, False, &at)
         group.b1, group.b2, group.w, group.tag = at.b1, at.b2, at.w, bits(p.v.w)
         group += 1
     group = batch.groups
@@ -150,7 +150,7 @@ cdef inline specialised interpolate_groups(
             value = mixed(&corners, group.b1, group.b2)
         if attribute == NORMALS:
             group.surface.normal = value
-            find_position(lens, group.x, group.y, group.w, &group.surface.position)
+            find_position(sight, group.x, group.y, group.w, &group.surface.position)
         else:
             group.color = value
         group += 1
@@ -160,26 +160,26 @@ cdef inline specialised interpolate_as(
     const Shader* shader, const Band* band, const Batch* batch, int attribute, bint simple, bint projected
 ) noexcept nogil:
     """Each constant argument makes a loop of its own."""
-    cdef Lens lens = lens_of(&shader.screen.view, projected)
-    lens.perspective |= projected
+    cdef Sight sight = sight_of(&shader.screen.view, projected)
+    sight.perspective |= projected
     cdef Source only
     cdef bint scattered = batch.spans and (batch.weighted or shader.screen.view.warp)
     if scattered and simple:
-        interpolate_spans(shader, band, batch, &lens, attribute, True, True)
+        interpolate_spans(shader, band, batch, &sight, attribute, True, True)
     elif scattered:
-        interpolate_spans(shader, band, batch, &lens, attribute, False, True)
+        interpolate_spans(shader, band, batch, &sight, attribute, False, True)
     elif batch.spans and simple:
-        interpolate_spans(shader, band, batch, &lens, attribute, True, False)
+        interpolate_spans(shader, band, batch, &sight, attribute, True, False)
     elif batch.spans:
-        interpolate_spans(shader, band, batch, &lens, attribute, False, False)
+        interpolate_spans(shader, band, batch, &sight, attribute, False, False)
     elif batch.corner_table:
-        interpolate_groups(shader, band, batch, &lens, attribute, NULL, batch.corner_table)
+        interpolate_groups(shader, band, batch, &sight, attribute, NULL, batch.corner_table)
     elif has_one_source(shader):
         only = source_of(shader, attribute, 0)
         assume(only.index != NULL)
-        interpolate_groups(shader, band, batch, &lens, attribute, &only, NULL)
+        interpolate_groups(shader, band, batch, &sight, attribute, &only, NULL)
     else:
-        interpolate_groups(shader, band, batch, &lens, attribute, NULL, NULL)
+        interpolate_groups(shader, band, batch, &sight, attribute, NULL, NULL)
 
 
 cdef inline void look_through_lens(const Warp* warp, const Batch* batch) noexcept nogil:

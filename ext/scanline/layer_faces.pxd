@@ -9,12 +9,12 @@ from core.memory cimport reserve
 from core.vector cimport LANES, first_bit, groups_in, ichoose, iload, ilt, imax, imin, isplat, istore, shift_left, vi
 from core.workers cimport DONE, OUT_OF_MEMORY, STOPPED, interrupted
 from scanline.band cimport Band
-from scanline.boxes cimport Box, polygon_box
+from scanline.boxes cimport polygon_box
 from scanline.clipping cimport Polygon, primitive_outline
 from scanline.depth_order cimport Ranked, ranked, sort_by_rank
 from scanline.fill cimport Extremes, Spans, extremes_of, key_margin_of, walk_edges
 from scanline.scratch cimport DEPTH_ORDER, LAYER_FACES, LAYER_RUNS
-from scanline.screen cimport BAND_ROWS, MAX_SAMPLES, Screen
+from scanline.screen cimport BAND_ROWS, MAX_SAMPLES, Box, Screen
 from scanline.warped_fill cimport find_warped_spans
 
 

@@ -1,6 +1,7 @@
 # The fragments of translucent faces, packed into full groups, of which a small face would leave many lanes idle.
 #
 # In: each face's pixels, from layer_covers.pxd. Out: Batches to shade, and then each fragment's colour.
+# A group's lanes are of one face, but need not be neighbours. Only under a lens do they stay so.
 
 from libc.stdint cimport int32_t
 
@@ -17,11 +18,11 @@ from scanline.scratch cimport LAYER_FRAGMENTS, LAYER_SPANS
 
 
 cdef enum:
-    LISTS = 7
+    LISTS = 7  # a colour, an opacity, and what glass stops
 
 
 cdef struct Packed:
-    # Each list has a number for each fragment, and a vector to spare at both ends. Results overwrite the first three.
+    # Each list has a number for each fragment, and a vector to spare at both ends. `color` overwrites the first three.
     float* x
     float* y
     int32_t* samples  # as in a Cover; or NULL if shading does not need them
@@ -107,7 +108,7 @@ cdef inline V3 colors_at(float** lists, Py_ssize_t at) noexcept nogil:
 
 
 cdef inline void keep_results(Packed packed, Py_ssize_t at, const Batch* batch, bint glass) noexcept nogil:
-    """Of a batch that was taken from there, and shaded."""
+    """Of a batch that was taken from there, and shaded. After the last, the spare vector is made finite."""
     cdef const Group* group = batch.groups
     cdef int _g
     for _g in range(batch.count):

@@ -14,7 +14,7 @@ from core.vector cimport (
 from scanline.balls cimport BallHit, meet_ball
 from scanline.band cimport Band
 from scanline.fill cimport sample_offset
-from scanline.interpolate cimport Lens, lens_of
+from scanline.interpolate cimport Sight, sight_of
 from scanline.mark_bins cimport Bin
 from scanline.mark_depth cimport BENEATH, Shapes, Spine, has_nearer_plane, ideal_spine_at, shape_of, spine_at, way_along
 from scanline.marks cimport (
@@ -183,19 +183,19 @@ cdef inline specialised fill_rectangle(
 
 
 cdef inline specialised take_ball(
-    Nib* nib, const View* view, const Lens* lens, const Shapes* shape, Py_ssize_t at, vi lanes, Spine sample
+    Nib* nib, const View* view, const Sight* sight, const Shapes* shape, Py_ssize_t at, vi lanes, Spine sample
 ) noexcept nogil:
-    cdef BallHit hit = meet_ball(lens, shape, sample.x, sample.y)
+    cdef BallHit hit = meet_ball(sight, shape, sample.x, sample.y)
     take_samples(
         nib, at, hit.met & le(splat(view.near), hit.depth) & lanes,
-        lifted(nib, splat(1) / hit.depth - lens.back if view.perspective else lens.back - hit.depth), sample,
+        lifted(nib, splat(1) / hit.depth - sight.back if view.perspective else sight.back - hit.depth), sample,
     )
 
 
 cdef inline specialised fill_ball(
     Nib* nib, const Sampling* sampling, const View* view, const Placed* p, const MarkRecord* record
 ) noexcept nogil:
-    cdef Lens lens = lens_of(view, False)
+    cdef Sight sight = sight_of(view, False)
     cdef Shapes shape = shape_of(record)
     cdef Spine sample
     cdef int s, x, y, right, bottom
@@ -208,7 +208,7 @@ cdef inline specialised fill_ball(
                 sample.x = to_float(lane_numbers() + x) + splat(sample_offset(sampling.x[s]))
                 sample.y = splat(<float> y + sample_offset(sampling.y[s]))
                 take_ball(
-                    nib, view, &lens, &shape, s * nib.plane + (y - nib.top) * nib.stride + x,
+                    nib, view, &sight, &shape, s * nib.plane + (y - nib.top) * nib.stride + x,
                     ilt(lane_numbers(), isplat(right - x)), sample,
                 )
                 x += LANES

@@ -7,7 +7,7 @@ from core.points cimport Point, padd, pdot, point, pscale, psub, punit
 from core.vector cimport LANES, lane, point_in_lane, splat
 from scanline.balls cimport BallHit, meet_ball
 from scanline.band cimport Band
-from scanline.interpolate cimport Lens, lens_of
+from scanline.interpolate cimport Sight, sight_of
 from scanline.mark_depth cimport Shapes, shape_of
 from scanline.mark_shade cimport mark_normal, way_in_space
 from scanline.marks cimport BALL, STROKE, MarkRecord, MarkSet, Place, Placed, place_stroke, point_along
@@ -21,7 +21,7 @@ cdef inline void store_point(float* out, Point p) noexcept nogil:
 
 
 cdef inline void measure_mark(
-    const View* view, const Lens* lens, const MarkRecord* record, int x, int y, const Measures* out
+    const View* view, const Sight* sight, const MarkRecord* record, int x, int y, const Measures* out
 ) noexcept nogil:
     cdef Py_ssize_t at = <Py_ssize_t> y * view.width + x
     cdef const MarkSet* set = record.set
@@ -39,7 +39,7 @@ cdef inline void measure_mark(
     cdef double share = 0
     cdef Placed placed
     if set.kind == STROKE and place_stroke(view, set, record.index, &placed):  # a record's shares are only float32
-        share = min(lane(way_in_space(lens, &shape, splat(x), splat(y)), 0), 1) if lane(shape.step.w, 0) else 1
+        share = min(lane(way_in_space(sight, &shape, splat(x), splat(y)), 0), 1) if lane(shape.step.w, 0) else 1
         if view.warp:  # and it is only a piece
             placed.start.share, placed.end.share = record.start_share, record.end_share
         share = placed.start.share + share * (placed.end.share - placed.start.share)
@@ -49,7 +49,7 @@ cdef inline void measure_mark(
     cdef BallHit hit
     if set.kind == BALL:
         centers = centers_of(view.warp, x, y)
-        hit = meet_ball(lens, &shape, centers.x, centers.y)
+        hit = meet_ball(sight, &shape, centers.x, centers.y)
         normal = punit(point_in_lane(&hit.normal, 0))
         position = padd(position, pscale(normal, set.radius))
     elif pdot(normal, normal) == 0:
@@ -67,7 +67,7 @@ cdef inline void measure_mark(
 
 
 cdef inline void measure_marks(const View* view, const Band* band, Measures* out) noexcept nogil:
-    cdef Lens lens = lens_of(view, view.perspective)
+    cdef Sight sight = sight_of(view, view.perspective)
     cdef Place place
     cdef int i, x, id
     for i in range(band.marks.place_count):
@@ -75,6 +75,6 @@ cdef inline void measure_marks(const View* view, const Band* band, Measures* out
         for x in range(place.column, min(place.column + <int> LANES, view.width)):
             id = band.marks.ids[place.row * band.stride + x]
             if id:
-                measure_mark(view, &lens, band.marks.records + id, x, band.top + place.row, out)
+                measure_mark(view, &sight, band.marks.records + id, x, band.top + place.row, out)
     if band.marks.place_count:
         out.drawn = True

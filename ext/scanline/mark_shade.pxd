@@ -17,7 +17,7 @@ from raster._native.modes cimport UNLIT_SHADING, WIREFRAME_SHADING
 from scanline.balls cimport BallHit, meet_ball
 from scanline.band cimport Band
 from scanline.fragments cimport Shader, lane_of
-from scanline.interpolate cimport Lens, find_position, lens_of
+from scanline.interpolate cimport Sight, find_position, sight_of
 from scanline.mark_depth cimport Shapes, is_ball, shapes_of, spines_of, way_along
 from scanline.marks cimport BY_SET, BY_VERTEX, STROKE, Ink, MarkBand, MarkRecord, MarkSet, vertex_at
 from scanline.samples cimport add_fragments
@@ -52,13 +52,14 @@ cdef inline Point mark_normal(const MarkSet* set, Py_ssize_t index) noexcept nog
 
 
 cdef inline V3 lit_color(
-    const Shader* shader, const MarkBand* layer, const Lens* lens, vf x, vf y, vf w, V3 normal, V3 color
+    const Shader* shader, const MarkBand* layer, const Sight* sight, vf x, vf y, vf w, V3 normal, V3 color
 ) noexcept nogil:
     """On the side that the eye sees. `w` is the depth in perspective, and otherwise the nearness."""
     cdef Surface surface
     start_surface(&surface, layer.marks.material)
-    find_position(lens, x, y, w, &surface.position)
-    surface.to_eye = scaled(surface.position, splat(-1) / length(surface.position)) if lens.perspective else lens.to_eye
+    find_position(sight, x, y, w, &surface.position)
+    cdef V3 position = surface.position
+    surface.to_eye = scaled(position, splat(-1) / length(position)) if sight.perspective else sight.to_eye
     surface.normal = scaled(normal, choose(lt(dot(normal, surface.to_eye), splat(-1e-3)), splat(-1), splat(1)))
     cdef LightSums sums = no_light()
     cdef V3 to_light
@@ -80,10 +81,10 @@ cdef inline V3 ink_colors(const f4* first, const int32_t* ids) noexcept nogil:
 
 
 cdef inline void light_discs(const Shader* shader, const MarkBand* layer) noexcept nogil:
-    cdef Lens lens = lens_of(&shader.screen.view, False)
+    cdef Sight sight = sight_of(&shader.screen.view, False)
     cdef const MarkRecord* record
     cdef Shapes shapes
-    cdef V3 normal = lens.to_eye, color
+    cdef V3 normal = sight.to_eye, color
     cdef Quad at
     cdef vi ids
     cdef vf w
@@ -94,10 +95,10 @@ cdef inline void light_discs(const Shader* shader, const MarkBand* layer) noexce
             record = layer.records + lane_of(&ids, i)
             set_lane3(&normal, i, mark_normal(record.set, record.index))
         shapes, color = shapes_of(layer, <const int32_t*> &ids), ink_colors(&layer.inks.color, <const int32_t*> &ids)
-        w = splat(1) / (shapes.start.z + lens.back) if lens.perspective else shapes.start.z
+        w = splat(1) / (shapes.start.z + sight.back) if sight.perspective else shapes.start.z
         at = spines_of(layer, <const int32_t*> &ids) if layer.spines else shapes.start
         color = choose3(
-            lt(splat(0), dot(normal, normal)), lit_color(shader, layer, &lens, at.x, at.y, w, normal, color), color
+            lt(splat(0), dot(normal, normal)), lit_color(shader, layer, &sight, at.x, at.y, w, normal, color), color
         )
         for i in range(LANES):
             layer.inks[lane_of(&ids, i)].color = make4(lane(color.x, i), lane(color.y, i), lane(color.z, i), 0)
@@ -131,10 +132,10 @@ cdef inline bint find_inks(const Shader* shader, const Band* band, MarkBand* lay
     return True
 
 
-cdef inline vf way_in_space(const Lens* lens, const Shapes* shapes, vf x, vf y) noexcept nogil:
-    """`way_along`, in perspective if the lens is `projected`."""
-    cdef vf way = way_along(shapes, x, y), start = shapes.start.z + lens.back
-    return way * (start + shapes.step.z) / (start + way * shapes.step.z) if lens.projected else way
+cdef inline vf way_in_space(const Sight* sight, const Shapes* shapes, vf x, vf y) noexcept nogil:
+    """`way_along`, in perspective if the sight is `projected`."""
+    cdef vf way = way_along(shapes, x, y), start = shapes.start.z + sight.back
+    return way * (start + shapes.step.z) / (start + way * shapes.step.z) if sight.projected else way
 
 
 cdef inline V3 through_color_maps(const MarkBand* layer, const int32_t* ids, V3 color) noexcept nogil:
@@ -148,20 +149,21 @@ cdef inline V3 through_color_maps(const MarkBand* layer, const int32_t* ids, V3 
 cdef inline V3 varying_light(
     const Shader* shader, const MarkBand* layer, const int32_t* ids, V3 color, int column, int row
 ) noexcept nogil:
-    cdef vf x = to_float(lane_numbers() + column), y = splat(row)
-    cdef Lens lens = lens_of(&shader.screen.view, shader.projected)
+    cdef vf x = to_float(lane_numbers() + column), y = splat(row), way
+    cdef Sight sight = sight_of(&shader.screen.view, shader.projected)
     cdef Shapes shapes = shapes_of(layer, ids)
     cdef vi balls = is_ball(&shapes)
     if layer.marks.graded:
-        color = plus(color, scaled(ink_colors(&layer.inks.step, ids), keep(~balls, way_in_space(&lens, &shapes, x, y))))
+        way = keep(~balls, way_in_space(&sight, &shapes, x, y))
+        color = plus(color, scaled(ink_colors(&layer.inks.step, ids), way))
     if layer.marks.mapped:
         color = through_color_maps(layer, ids, color)
     if not (any_lane(balls) and lights_marks(shader)):
         return color
     cdef Spots at = centers_of(shader.screen.view.warp, column, row)
-    cdef BallHit hit = meet_ball(&lens, &shapes, at.x, at.y)
-    cdef vf w = hit.depth if lens.perspective else lens.back - hit.depth
-    return choose3(balls, lit_color(shader, layer, &lens, at.x, at.y, w, unit(hit.normal), color), color)
+    cdef BallHit hit = meet_ball(&sight, &shapes, at.x, at.y)
+    cdef vf w = hit.depth if sight.perspective else sight.back - hit.depth
+    return choose3(balls, lit_color(shader, layer, &sight, at.x, at.y, w, unit(hit.normal), color), color)
 
 
 cdef inline V3 mark_light(const Shader* shader, const MarkBand* layer, Py_ssize_t at, int x, int y) noexcept nogil:

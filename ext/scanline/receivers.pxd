@@ -15,7 +15,7 @@ from scanline.blockers cimport ShadowRay, casts_shadows, corner_weights, is_bloc
 from scanline.caster_grid cimport PACKETS
 from scanline.fill cimport sample_offset, sample_spots
 from scanline.fragments cimport Batch, Group, Shader, Span, instance_at, lane_of
-from scanline.interpolate cimport Lens, Planes, Weights, find_weights, lens_of, load_planes
+from scanline.interpolate cimport Planes, Sight, Weights, find_weights, load_planes, sight_of
 from scanline.screen cimport BACK, FLIPPED, MAX_SAMPLES, Sampling, face_of
 from scanline.sightlines cimport (
     RUN, Rays, Sightlines, Starts, Verdict, add_rays, cast_rays, corners_around, passes_by, ray_in_lane, sightlines_of,
@@ -145,7 +145,7 @@ cdef inline vi lanes_covering(const Pass* job, const Group* group, int sample) n
     return ieq(iload(ids + group.column), group.record)
 
 
-cdef inline void add_samples(Pass* job, const Lens* lens, int g, vi lanes) noexcept nogil:
+cdef inline void add_samples(Pass* job, const Sight* sight, int g, vi lanes) noexcept nogil:
     cdef const Sampling* sampling = &job.shader.screen.sampling
     cdef const Group* group = job.batch.groups + g
     cdef Planes planes
@@ -163,7 +163,7 @@ cdef inline void add_samples(Pass* job, const Lens* lens, int g, vi lanes) noexc
         if warp:
             spots = sample_spots(warp, sampling, sampling.count, group.column, group.row, s)
             x, y = spots.x, spots.y
-        find_weights(lens, &planes, x, y, True, &at)
+        find_weights(sight, &planes, x, y, True, &at)
         scatter(table[s], 4 * sampling.count, x, y, at.w, keep(lanes & lanes_covering(job, group, s), splat(1)))
     for s in range(sampling.count):
         some = gather(table[s * LANES], <const int32_t*> &order, 4)
@@ -173,7 +173,7 @@ cdef inline void add_samples(Pass* job, const Lens* lens, int g, vi lanes) noexc
             )
 
 
-cdef inline void add_groups(Pass* job, const Lens* lens, int first, int count, bint needs_rays) noexcept nogil:
+cdef inline void add_groups(Pass* job, const Sight* sight, int first, int count, bint needs_rays) noexcept nogil:
     cdef const Group* groups = job.batch.groups
     cdef float* lit = job.lit
     cdef Py_ssize_t stride = job.stride
@@ -186,12 +186,12 @@ cdef inline void add_groups(Pass* job, const Lens* lens, int first, int count, b
         if samples == 1:
             add_rays(&job.lines, groups[g].x, groups[g].y, groups[g].w, lanes, g * LANES, &job.rays)
         elif any_lane(lanes):
-            add_samples(job, lens, g, lanes)
+            add_samples(job, sight, g, lanes)
         if job.rays.count + samples > PACKETS:
             settle_rays(job)
 
 
-cdef inline bint is_out_of_reach(const Pass* job, const Lens* lens, Span run) noexcept nogil:
+cdef inline bint is_out_of_reach(const Pass* job, const Sight* sight, Span run) noexcept nogil:
     """Of every caster's shadow. A run of few rays is not worth the question."""
     if run.count * job.shader.screen.sampling.count < 4:
         return False
@@ -200,14 +200,14 @@ cdef inline bint is_out_of_reach(const Pass* job, const Lens* lens, Span run) no
     cdef Planes planes
     cdef Weights at
     load_planes(job.band.records, &record, True, &planes)
-    find_weights(lens, &planes, corners.x, corners.y, True, &at)
+    find_weights(sight, &planes, corners.x, corners.y, True, &at)
     corners.w = at.w
-    cdef bint within_horizon = not lens.perspective or all_lanes(lt(at.w * lens.least, splat(0.99)))
+    cdef bint within_horizon = not sight.perspective or all_lanes(lt(at.w * sight.least, splat(0.99)))
     return within_horizon and passes_by(&job.lines, &corners)
 
 
 cdef inline void shade_from_lamp(Pass* job) noexcept nogil:
-    cdef Lens lens = lens_of(&job.shader.screen.view, job.shader.projected)
+    cdef Sight sight = sight_of(&job.shader.screen.view, job.shader.projected)
     cdef const Batch* batch = job.batch
     cdef bint casts = casts_shadows(job.lines.shadows)
     cdef int i, left, g = 0, samples = job.shader.screen.sampling.count
@@ -217,9 +217,9 @@ cdef inline void shade_from_lamp(Pass* job) noexcept nogil:
         run, left = batch.spans[i], batch.spans[i].count
         while left:
             run.count = min(left, RUN // LANES)
-            add_groups(job, &lens, g, run.count, not is_out_of_reach(job, &lens, run))
+            add_groups(job, &sight, g, run.count, not is_out_of_reach(job, &sight, run))
             run.column, left, g = run.column + RUN, left - run.count, g + run.count
-    add_groups(job, &lens, g, batch.count - g, casts)
+    add_groups(job, &sight, g, batch.count - g, casts)
     settle_rays(job)
     for g in range(batch.count if samples > 1 else 0):
         lit = job.lit + g * job.stride

@@ -12,14 +12,14 @@ from core.vector cimport (
 from core.workers cimport DONE, OUT_OF_MEMORY, STOPPED, interrupted
 from scanline.band cimport PADDING, Band, depth_plane
 from scanline.bins cimport BACK_BIN, BINS_PER_BAND, TRANSLUCENT_BIN, Bins, part_of_bin
-from scanline.boxes cimport LOOK_AHEAD, Box, CornerRows, Triangles, load_triangles, polygon_box
+from scanline.boxes cimport LOOK_AHEAD, CornerRows, Triangles, load_triangles, polygon_box
 from scanline.clipping cimport Polygon, primitive_outline
 from scanline.depth_order cimport Ranked, ranked, sort_by_rank
 from scanline.fill cimport Ranges, extremes_of, fill_large, fill_small
 from scanline.hidden_faces cimport copy_unhidden, find_windows, hides_columns
 from scanline.hidden_tiles cimport Tiles, find_open_columns, note_fill, open_tiles
 from scanline.scratch cimport DEPTH_ORDER
-from scanline.screen cimport BAND_ROWS, Primitive, Screen, ScreenVertex, face_of
+from scanline.screen cimport BAND_ROWS, Box, Primitive, Screen, ScreenVertex, face_of
 from scanline.setup cimport Edges, set_up_large, set_up_small
 from scanline.tiny_faces cimport are_tiny, fill_tiny
 from scanline.vertex cimport project_corners

@@ -12,9 +12,9 @@ from core.vector cimport (
     store, to_float, vf, vi, vmax, vmin,
 )
 from scanline.band cimport KEY_BIAS, Record
-from scanline.boxes cimport Box, Triangles
+from scanline.boxes cimport Triangles
 from scanline.clipping cimport Polygon, homogeneous
-from scanline.screen cimport BACK, PROJECTED, SUBPIXEL
+from scanline.screen cimport BACK, PROJECTED, SUBPIXEL, Box
 from scanline.ties cimport margin_in_keys, margin_of
 from scanline.view cimport View, nearness
 from scanline.warped_boxes cimport nearest_to_axis

@@ -9,7 +9,7 @@ from scanline.boxes cimport polygon_box
 from scanline.clipping cimport Polygon, primitive_outline
 from scanline.cutouts cimport is_solid
 from scanline.fill cimport Spans, extremes_of, keys_along, walk_edges
-from scanline.screen cimport Primitive, Screen
+from scanline.screen cimport Box, Screen
 from scanline.ties cimport beats_owners
 from scanline.warped_fill cimport find_warped_spans
 from scanline.wedges cimport Fan, find_fan, in_fan
@@ -38,19 +38,19 @@ cdef inline void fill_solid_span(
 
 
 cdef inline int fill_solid_parts(const Screen* screen, const Band* band, int first_id, int count) noexcept nogil:
-    cdef const Primitive* primitive
     cdef Polygon polygon
+    cdef Box box
     cdef Spans spans
     cdef Fan fan
     cdef float margin
     cdef int id, row
     for id in range(first_id, first_id + count):
-        primitive = band.primitives + id
-        primitive_outline(screen, primitive, &polygon)
-        margin = extremes_of(screen, band, id, polygon_box(screen, &polygon)).margin
+        primitive_outline(screen, band.primitives + id, &polygon)
+        box = polygon_box(screen, &polygon)
+        margin = extremes_of(screen, band, id, box).margin
         if screen.view.warp:
             find_fan(&polygon, &fan)
-            find_warped_spans(screen, band, &polygon, polygon_box(screen, &polygon), &spans)
+            find_warped_spans(screen, band, &polygon, box, &spans)
         else:
             walk_edges(screen, band, &polygon, 0, &spans)
         for row in range(band.bottom - band.top):

@@ -69,10 +69,10 @@ cdef inline void fill_tiny(const Screen* screen, const Band* band, const Edges* 
             waiting |= <uint64_t> (centers[at] & ((1 << bit) - 1)) << i * BITS
         while waiting:
             bit, waiting = first_bit(waiting), waiting & (waiting - 1)
-            i, row, column = word * FACES_PER_WORD + (bit >> 4), bit >> 2 & 3, bit & 3
+            i, row, column = word * FACES_PER_WORD + (bit >> 4), bit >> 2 & 3, bit & 3  # by BITS and SIDE
             nearness, at = float_bits(by_row[row][i] + by_column[column][i]), <uint32_t> row_starts[row][i] + column
             key, old, owner, margin = nearness + nearness + biases[i], keys[at], ids[at], edges.key_margin[i]
-            if rarely(<uint32_t> (old - key + margin) <= <uint32_t> (2 * margin)):  # a tie
+            if rarely(<uint32_t> (old - key + margin) <= <uint32_t> (2 * margin)):  # a tie: do its face over
                 fill_small(screen, band, edges, i, first_id + i, 1)
                 waiting &= ~(<uint64_t> 0xffff << (bit & -BITS))
                 continue

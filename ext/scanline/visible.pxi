@@ -23,8 +23,7 @@ cdef class Visible:
 
     cdef Screen screen
     cdef SceneData scene
-    cdef ViewData view_owner
-    cdef object view
+    cdef ViewData view
     cdef Workspace workspace
     cdef int threads
 
@@ -32,8 +31,7 @@ cdef class Visible:
         self, SceneData scene not None, ViewData view not None, list sample_positions, int threads, bint shortcuts=True
     ):
         self.scene, self.view, self.threads = scene, view, threads
-        self.screen.scene, self.screen.shortcuts = scene.scene, shortcuts
-        self.screen.view, self.view_owner = view.view, view
+        self.screen.scene, self.screen.view, self.screen.shortcuts = scene.scene, view.view, shortcuts
         read_sampling(&self.screen.sampling, sample_positions)
         self.workspace = borrow_workspace()
         claim_zeroed(&self.workspace.scratch, threads * sizeof(Scratch))

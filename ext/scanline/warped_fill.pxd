@@ -2,8 +2,6 @@
 #
 # In: a face's ideal outline, its Record, and a box of pixels. Out: its key and id where it is the nearest so far.
 
-from libc.stdint cimport int32_t
-
 from core.vector cimport (
     LANES, V3, all_lanes, any_lane, grey, ilt, imax, imin, isplat, istore, lane_numbers, le, lt, rarely, specialised,
     vi,

@@ -7,7 +7,7 @@ from core.vector cimport (
 from core.workers cimport DONE, OUT_OF_MEMORY
 from scanline.band cimport Band
 from scanline.fill cimport sample_spots
-from scanline.interpolate cimport Lens, lens_of
+from scanline.interpolate cimport Sight, sight_of
 from scanline.mark_bins cimport Bin
 from scanline.mark_depth cimport Shapes, Spine, shape_of
 from scanline.mark_fill cimport FETCHED_AHEAD, Bend, Nib, centered, fill_mark, nib_for, set_start, take_ball
@@ -37,7 +37,7 @@ cdef inline void fill_warped_ball(const Screen* screen, Nib nib, const Placed* p
     cdef MarkRecord* record = layer.records + layer.record_count
     set_start(&screen.view, record.set, p.start, True, record)
     cdef Box box = ball_box(screen.view.warp, &screen.sampling, p)
-    cdef Lens lens = lens_of(&screen.view, False)
+    cdef Sight sight = sight_of(&screen.view, False)
     cdef Shapes shape = shape_of(record)
     cdef Spots spots
     cdef int s, x, y, g
@@ -47,7 +47,7 @@ cdef inline void fill_warped_ball(const Screen* screen, Nib nib, const Placed* p
                 x = box.left + g * LANES
                 spots = sample_spots(screen.view.warp, &screen.sampling, screen.sampling.count, x, y, s)
                 take_ball(
-                    &nib, &screen.view, &lens, &shape, s * nib.plane + (y - nib.top) * nib.stride + x,
+                    &nib, &screen.view, &sight, &shape, s * nib.plane + (y - nib.top) * nib.stride + x,
                     ilt(lane_numbers(), isplat(box.right + 1 - x)) & lt(distance_out(spots), splat(BLIND // 2)),
                     Spine(x=spots.x, y=spots.y),
                 )

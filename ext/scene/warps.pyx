@@ -257,7 +257,7 @@ cdef class WarpData:
         cdef Tabling job = Tabling(
             warp=warp, rim=rim_of(&warp.lens, min(widest, warp.lens.limit)), blind=&flags[0, 0], reach=0
         )
-        run_tasks(fill_row, &job, (height + 2,), 1)
+        run_tasks(fill_row, &job, (height + 2,), 1)  # on one thread, since the rows share `reach`
         self.blind = blind.view(bool) if blind.any() else None
         if self.blind is not None:
             job.reach = widest * widest

@@ -12,7 +12,8 @@ Before binning
         warped_fill.pxd later takes the place of fill.pxd.
 After binning
     Flat and Gouraud shading: lighting.py lights the faces or vertices that binning kept, into a `LightTable`
-        (light_table.pxi). That light is interpolated, and lamps.pxd is skipped.
+        (light_table.pxi). That light is interpolated, and lamps.pxd is skipped. While one thread lights a small scene,
+        the others scan (head_start.pxi).
     Hidden faces: hidden_faces.pxd drops hidden back faces, and hidden_tiles.pxd the hidden parts of large ones.
 With the z-buffer
     Faces in one plane: ties.pxd notices depths too close to tell, and asks ext/scene/coplanar.pxd.
