@@ -79,7 +79,7 @@ clean:
 	rm -rf .venv build dist *.egg-info raster/_native/*.so
 
 .venv/ready: pyproject.toml
-	rm -f raster/_native/*.cpython-3??-*.so  # Python would import these before the abi3 modules
+	rm -f $(addsuffix /_native/*.cpython-3??-*.so,raster build/lib*/raster build/checked/lib/raster)  # they would hide abi3 modules
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q "setuptools>=77" "Cython>=3.1"
 	$(BIN)/pip install -q --no-build-isolation -e .

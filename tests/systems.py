@@ -23,7 +23,7 @@ LINKS = _makes_links()
 WINDOWS = sys.platform == "win32"
 
 needs_links = pytest.mark.skipif(not LINKS, reason="there are no symbolic links here")
-needs_posix = pytest.mark.skipif(WINDOWS, reason="needs fork, signals, named pipes or permission bits")
+needs_posix = pytest.mark.skipif(WINDOWS, reason="needs POSIX's processes or files")
 needs_windows = pytest.mark.skipif(not WINDOWS, reason="only Windows does this")
 
 

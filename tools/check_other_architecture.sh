@@ -13,11 +13,11 @@ platforms=(--platform "manylinux_2_28_$machine" --platform "manylinux2014_$machi
 
 once qemu debian trixie "$(dpkg --print-architecture)" qemu-user
 once debian-$debian debian trixie $debian python3 libstdc++6  # Python 3.13, so the wheel is also tried on a later one
-once packages-$machine install_foreign "${platforms[@]}" $(requirements) pytest hypothesis fonttools
+once packages-$machine install_foreign "${platforms[@]}" $(requirements) pytest hypothesis fonttools opencv-python-headless
 rm -rf "$installed"
 install_foreign "${platforms[@]}" --no-deps "$wheel" "$installed"
 
-[ $# -gt 0 ] || set -- "${pinned_tests[@]}"
+[ $# -gt 0 ] || set -- -k test_pinned $pinned_files
 for processor in $processors; do
     run=(env "PYTHONPATH=$installed:$downloads/packages-$machine" "$downloads/qemu/usr/bin/qemu-$machine" -cpu "$processor"
          -L "$root" "$root/usr/bin/python3" -P)

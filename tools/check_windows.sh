@@ -1,6 +1,7 @@
 #!/bin/bash
 # Builds the Windows wheel, and tests it under Wine. With no arguments it checks the pinned hashes on SSE2 and AVX2,
-# that a batch writes what it does on Linux, and then all other tests. Arguments are for one run of pytest instead.
+# that a batch writes what it does on Linux, and then, unless QUICK is set, all other tests.
+# Arguments are for one run of pytest instead.
 source "$(dirname "$0")/downloads.sh"
 wheel=$(tools/build_wheel.sh win-amd64)
 root=$downloads/wine tree=$project/build/windows
@@ -48,7 +49,7 @@ fi
 for processor in Nehalem max; do  # without AVX, and with AVX2
     export QEMU_CPU=$processor
     windows_python -c 'import sys, raster._native.isa as isa; print(sys.platform, "AVX2:", isa.AVX2)'
-    pytest "${pinned_tests[@]}"
+    pytest -k test_pinned $pinned_files
 done
 
 mkdir -p batch-in/über

@@ -59,4 +59,4 @@ prune() {
     done
 }
 
-pinned_tests=(-k test_pinned $(grep -rl --include='*.py' 'def test_pinned' tests))
+pinned_files=$(grep -rl --include='*.py' 'def test_pinned' tests)

@@ -80,8 +80,13 @@ def is_reserved(name: str) -> bool:
     return WINDOWS and _RESERVED.search(name) is not None
 
 
+def is_device(path: str) -> bool:
+    """Whether this Windows takes the last name for a device, as some do "aux.png". realpath then raises an error."""
+    return WINDOWS and os.path.abspath(os.path.basename(path)).startswith("\\\\.\\")
+
+
 def is_remote(path: str, folders: Iterable[str]) -> bool:
-    """Whether it names a device, or a network share that none of the folders is on.
+    """Whether it is on a network share, or a like place outside the drives, that none of the folders is on.
 
     Merely to ask about such a path, Windows connects to its host and offers the user's credentials.
     """

@@ -138,4 +138,5 @@ def _on_disk(name: str) -> str:
         spelled = name.encode("utf-8", ERRORS)
     except UnicodeEncodeError:  # JSON can hold half of a surrogate pair
         return ""
-    return system.path_of_bytes(spelled) if len(spelled) <= LONGEST_NAME and b"\0" not in spelled else ""
+    path = system.path_of_bytes(spelled) if len(spelled) <= LONGEST_NAME and b"\0" not in spelled else ""
+    return "" if system.is_device(_portable(path)) else path

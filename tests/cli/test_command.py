@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from samples import SPHERE, python, read, square, tree, write_model
-from systems import LINKS
+from systems import LINKS, WINDOWS, needs_posix
 
 import raster
 from raster import Camera
@@ -227,7 +227,10 @@ def test_diff_of_two_folders(command):
         os.makedirs(folder)
         square().save(f"{folder}/same.png")
     assert command("diff a b") == (0, "0 of 1 images differ\n", [])
-    for name, other in (("<i>.png", square().color[..., ::-1]), ("small.png", square().color[1:])):
+    for name, other in (
+        ("i.png" if WINDOWS else "<i>.png", square().color[..., ::-1]),
+        ("small.png", square().color[1:]),
+    ):
         square().save(f"a/{name}")
         Image.fromarray(other).save(f"b/{name}")
     square().save("b/extra.png")
@@ -397,6 +400,7 @@ def test_a_percent_sign_before_a_word_is_no_frame_number(command, output, files)
     assert set(tree(Path())) == {"t.obj", *files}
 
 
+@needs_posix
 def test_radiosity_prints_no_escape_code(command):
     status, output, _ = command("radiosity t.obj -o '\x1b[2J.ply' --patches 4 --samples 4 --refinements 0")
     assert status == 0 and output.endswith(": \\x1b[2J.ply\n")

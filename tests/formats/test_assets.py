@@ -53,6 +53,8 @@ def test_names_as_exporters_write_them(texture, write, name, stored):
 
 def test_the_order_of_the_search(texture, write):
     paths = [write(name, [[0]]) for name in ("lib/sub/a.png", "sub/a.png", "lib/a.png", "a.png", "lib/sub/A.PNG")]
+    if paths[0].samefile(paths[-1]):  # the file system ignores case
+        paths.pop()
     for path in paths:
         assert os.path.samefile(texture("sub/a.png", "lib/a.mtl")[0].path, path)
         path.unlink()
