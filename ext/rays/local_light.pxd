@@ -41,6 +41,7 @@ cdef struct Whitted:  # what all the rays of one sample share
     const Lightmap* lightmap  # or NULL
     int emitter_samples  # for a ray of full weight
     PixelSample pixel
+    float veil  # the ray from the eye ends once its layers have this much opacity
 
 
 cdef inline int shadow_rays_for(const Whitted* method, float weight) noexcept nogil:

@@ -36,6 +36,7 @@ cdef extern from *:
 cdef struct Path:
     PixelSample pixel
     RayCone cone  # of the first ray
+    float veil  # the first ray stops within this much of its layers' opacity, and the path counts for as much
     int depth
     bint covered
     bint in_sight  # only mirrors, glass and polished gloss lie between the eye and the ray
@@ -62,17 +63,16 @@ cdef struct PathPacket:
     Outlook outlooks[PACKET]  # if there is a sky
 
 
-cdef inline void begin_path(Path* path) noexcept nogil:
+cdef inline void begin_path(Path* path, float veil) noexcept nogil:
     path.depth, path.covered, path.in_sight, path.density = 0, False, True, 0
-    path.scattered = False
+    path.scattered, path.veil = False, veil
     path.throughput, path.emitted, path.light = splat4(1), splat4(0), splat4(0)
 
 
 cdef inline SampleValue path_value(const Path* path) noexcept nogil:
     """Clamping what is random would darken it, so only the first surface's own light is."""
-    return SampleValue(
-        light=path.emitted + path.light, clamped=min4(path.emitted, splat4(1)) + path.light, coverage=path.covered
-    )
+    cdef f4 light = path.emitted + path.light, clamped = min4(path.emitted, splat4(1)) + path.light
+    return SampleValue(scale4(light, path.veil), scale4(clamped, path.veil), path.veil if path.covered else 0)
 
 
 cdef inline void escape(
@@ -210,6 +210,7 @@ cdef inline uint64_t advance(
     cdef BsdfSample sample
     cdef const float* turn
     cdef f4 chances
+    cdef float chance
     cdef uint64_t rest = active, landed = 0, going = 0, sharp = 0
     cdef int i
     traverse_packet(tracer, &packet.memory, packet.rays, packet.hits, active, False)
@@ -218,7 +219,8 @@ cdef inline uint64_t advance(
         if world.translucent or (world.single_sided and packet.paths[i].in_sight):
             path = &packet.paths[i]
             chances = sobol(world.sobol, path.pixel.index, mixed(path.pixel.seed, 2 * path.depth + 1))
-            stop_at_layer(tracer, &packet.rays[i], &packet.hits[i], lane4(chances, 0), path.in_sight)
+            chance = lane4(chances, 0) if path.depth else lane4(chances, 0) * path.veil
+            stop_at_layer(tracer, &packet.rays[i], &packet.hits[i], chance, path.in_sight)
         landed |= only_if(packet.hits[i].part != NULL, i)
     rest = active & ~landed
     while rest:

@@ -46,6 +46,7 @@ cdef struct Job:
     int tile, columns  # pixels along a tile's side, and tiles in a row
     float* light  # (H,W,4) light times coverage, and coverage
     float* clamped  # likewise, without what is above full
+    const float* veils  # (H,W), or NULL for all 1
     Fireflies fireflies  # if `settings.caustics`
     # Whitted's method alone:
     const float* offsets  # (samples,2) places in the pixel
@@ -80,12 +81,17 @@ cdef inline void set_pixel(PixelSample* pixel, const Job* job, int x, int y, int
     pixel.x, pixel.y, pixel.index, pixel.seed = x, y, index, mixed(job.seed, y * job.width + x)
 
 
+cdef inline float veil_at(const Job* job, int x, int y) noexcept nogil:
+    return job.veils[<Py_ssize_t> y * job.width + x] if job.veils else 1
+
+
 cdef inline void whitted_sample(Tracer* tracer, const Job* job, Tile* tile, int x, int y, int index) noexcept nogil:
     cdef Py_ssize_t at = (<Py_ssize_t> index * job.height + y) * job.width + x
     if job.first_faces and job.first_faces[at] < 0:
         return
     cdef Whitted method
     method.settings, method.lightmap, method.emitter_samples = &job.settings, job.lightmap, job.emitter_samples
+    method.veil = veil_at(job, x, y)
     set_pixel(&method.pixel, job, x, y, index)
     cdef RayCone cone
     cdef Ray ray
@@ -104,7 +110,7 @@ cdef void trace_whitted(Tracer* tracer, const Job* job, Tile* tile) noexcept nog
     cdef int x, y, index
     for y in range(tile.top, tile.top + tile.height):
         for x in range(tile.left, tile.left + tile.width):
-            for index in range(job.samples):
+            for index in range(job.samples if veil_at(job, x, y) else 0):
                 whitted_sample(tracer, job, tile, x, y, index)
                 if halted(tracer):
                     return
@@ -117,13 +123,18 @@ cdef void trace_paths(Tracer* tracer, const Job* job, Tile* tile, PathPacket* pa
     cdef Path* path
     cdef Py_ssize_t pixel
     cdef f4 place
+    cdef float veil
     while not halted(tracer):
         rest = ~active
         while rest and y < tile.height:
+            veil = veil_at(job, tile.left + x, tile.top + y)
+            if not veil:
+                x, y = (x + 1) % tile.width, y + (x + 1) // tile.width
+                continue
             i = take(&rest)
             active |= only_if(True, i)
             path = &packet.paths[i]
-            begin_path(path)
+            begin_path(path, veil)
             if job.settings.caustics:
                 begin_caustic(&packet.caustics[i], distance_to_start(&job.settings.view))
             set_pixel(&path.pixel, job, tile.left + x, tile.top + y, index)
@@ -182,6 +193,7 @@ cdef class Exposure:
     """What both methods need. Each fills `light` and `clamped` for `CanvasData.resolve`.
 
     `canvas` gives the size and the background, which may be a view of the sky `background`.
+    With (H,W) `veils`, each pixel holds only the nearest layers, up to that much opacity. At 0 it costs no ray.
     `progress` takes the share that is done.
     """
 
@@ -193,15 +205,19 @@ cdef class Exposure:
     def __cinit__(
         self, WorldData world not None, view, CanvasData canvas not None, *, EnvironmentData background,
         Reflection model, int max_depth, uint32_t seed, float[:, :, ::1] light not None,
-        float[:, :, ::1] clamped not None, int threads, progress,
+        float[:, :, ::1] clamped not None, const float[:, ::1] veils, int threads, progress,
     ):
         cdef Job* job = &self.job
         job.width, job.height = canvas.canvas.width, canvas.canvas.height
-        self.owners, self.threads, self.progress = (world, view, canvas, background, light, clamped), threads, progress
+        self.owners = world, view, canvas, background, light, clamped, veils
+        self.threads, self.progress = threads, progress
         read_view(&job.settings.view, view, &canvas.canvas)
         job.settings.view.background = NULL if background is None else &background.environment
         job.world, job.settings.model, job.settings.max_depth, job.seed = &world.world, model, max_depth, mixed(0, seed)
         job.light, job.clamped = by_pixel(job, light), by_pixel(job, clamped)
+        if veils is not None:
+            require(veils.shape[0] == job.height and veils.shape[1] == job.width, "veils")
+            job.veils = &veils[0, 0]
 
     def paths(self, int samples, fireflies):
         """Bright caustic samples are added to `fireflies` and left out of the picture, unless that is None."""

@@ -148,14 +148,17 @@ cdef inline SampleValue whitted(
     cdef Bsdf bsdf
     cdef Branch here = branch[0]  # for one layer
     cdef f4 local, light = splat4(0)
-    cdef float clear = 1
+    cdef float opacity, clear = 1, least_clear = 0 if branch.depth else <float> 1 - method.veil
     cdef Shade shade = Shade(share=splat4(1), weight=SHADE_WEIGHT)
     cdef int lit = 0, rule = 0 if method.lightmap else THROUGH_GLASS | ALL_OR_NOTHING
     begin_layers(&layers, tracer.world.hierarchy, ray)
     while True:
         describe_hit(&at, hit, ray, cone)
         if at.surface.opacity > 0 and not is_unseen(hit):
-            here.weight, here.seed = scale4(branch.weight, clear * at.surface.opacity), mixed(here.seed, 0)
+            opacity = at.surface.opacity
+            if least_clear > 0:
+                opacity = min(opacity, <float> 1 - least_clear / clear)
+            here.weight, here.seed = scale4(branch.weight, clear * opacity), mixed(here.seed, 0)
             find_bsdf(&at.surface, tracer.world.albedos, &bsdf)
             if branch.lit_already:
                 at.surface.emission_factor = splat4(0)
@@ -170,10 +173,10 @@ cdef inline SampleValue whitted(
             if bsdf.has_delta and here.depth < method.settings.max_depth:
                 light = light + delta_light(tracer, method, &at, &bsdf, cone, &here, True)
                 light = light + delta_light(tracer, method, &at, &bsdf, cone, &here, False)
-            clear *= <float> 1 - at.surface.opacity
-        if clear < <float> 1e-5:
-            clear = 0
-        if clear == 0 or not next_layer(tracer, &layers, hit):
+            clear *= <float> 1 - opacity
+        if clear < least_clear + <float> 1e-5:
+            clear = least_clear
+        if clear == least_clear or not next_layer(tracer, &layers, hit):
             break
     end_layers(&layers)
     return SampleValue(light=light, clamped=min4(light, splat4(<float> 1 - clear)), coverage=<float> 1 - clear)

@@ -23,6 +23,7 @@ class Exposure:
         seed: int,
         light: NDArray[np.float32],
         clamped: NDArray[np.float32],
+        veils: NDArray[np.float32] | None,
         threads: int,
         progress: Report,
     ) -> None: ...

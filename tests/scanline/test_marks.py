@@ -243,7 +243,7 @@ PINNED = {
     "phong": (raster.render, None, {}, "418f58220d55790f"),
     "gouraud": (raster.render, PARALLEL, {"shading": "gouraud", "samples": 1}, "8753bc23000d994f"),
     "inside": (raster.render, Camera.look_at((0.1, 0.3, 1), (1, 0, 0), fov=100), {"samples": 8}, "c3a6b3910169d5ae"),
-    "traced": (raster.trace, FRONT, {}, "a48ce0f6101b171a"),
+    "traced": (raster.trace, FRONT, {}, "1bcc53306e59259a"),
 }
 
 
@@ -304,6 +304,55 @@ def test_under_rays_a_face_hides_them_only_where_it_is_drawn(method, face, hides
     line = Lines([(0, 8, 2), (16, 8, 2)], width=4, colors=(1.0, 0.0, 0.0))
     frame = raster.trace([face, line], Camera.pixels(), method=method, width=16, height=16, background=(0, 1.0, 0))
     assert_allclose(frame.linear[8, 8], (0, 0, 1) if hides else (1, 0, 0), atol=1e-6)
+
+
+def sheet(z, color, opacity):
+    face = veil(opacity=opacity).with_material(Material(diffuse=color, opacity=opacity, unlit=True))
+    return face.transformed(shapes.moved(1, (0, 0, z - face.vertices[0, 2])))
+
+
+@pytest.mark.parametrize("method", ["whitted", "path"])
+@pytest.mark.parametrize("background", [(0, 1.0, 0), None])
+@pytest.mark.parametrize(
+    ("faces", "expected"),
+    [
+        ([veil(opacity=0.5)], (0.5, 0, 0.5)),
+        ([veil(alpha=0.25)], (0.75, 0, 0.25)),
+        ([veil(opacity=0.5), sheet(3, 1, 1)], (0.5, 0, 0.5)),
+        ([veil(opacity=0.5), sheet(3, 1, 0.5)], (0.5, 0, 0.5)),
+        ([veil(opacity=0.25), sheet(1.5, (0, 1, 0), 1 / 3), sheet(3, 1, 0.5)], (0.5, 0.25, 0.25)),
+        ([veil(opacity=0.5), sheet(1.5, (0, 1, 0), 1)], (0, 0.5, 0.5)),
+        ([sheet(3, 1, 0.5)], (1, 0, 0)),
+    ],
+)
+def test_under_rays_translucent_faces_blend_over_them_as_in_render(method, background, faces, expected):
+    marks = [Lines([(0, 8, 2), (16, 8, 2)], width=3, colors=RED), Points([(4, 3, 2)], size=4, colors=RED)]
+    scene, size = Scene([*faces, *marks], background=background), {"width": 16, "height": 16}
+    samples = 64 if method == "path" else 8
+    traced = raster.trace(scene, Camera.pixels(), method=method, samples=samples, **size)
+    drawn = raster.render(scene, Camera.pixels(), samples=8, **size)
+    assert_allclose(traced.linear[[8, 3], [8, 4]], [expected] * 2, atol=1e-6)
+    assert_allclose(traced.linear, drawn.linear, atol=1e-6)  # where they cover part of a pixel too
+    assert_allclose(traced.alpha, drawn.alpha, atol=1e-6)
+    assert np.abs(traced.color.astype(int) - drawn.color).max() <= 1
+
+
+def test_a_face_before_them_keeps_the_light_that_rays_give_it():
+    face = veil().with_material(Material(diffuse=(0, 0, 1), opacity=0.5))
+    shade = Mesh(*shapes.box((17, -9, -9), (25, 25, -8)))  # out of view, and its shadow is on half of the face
+    lit = {"lights": [raster.DirectionalLight((1, 0, -1))], "background": 0, "width": 16, "height": 16}
+    bare = raster.trace([face, shade], Camera.pixels(), **lit).linear
+    lined = raster.trace([face, shade, Lines([(0, 8, 2), (16, 8, 2)], width=4, colors=RED)], Camera.pixels(), **lit)
+    assert bare[8, 2, 2] > 0.3 and bare[8, 12, 2] == 0
+    assert_allclose(lined.linear[8], bare[8] + (0.5, 0, 0), atol=1e-6)
+
+
+def test_points_and_lines_may_share_their_scalars():
+    line = Lines([(2, 4, 1), (30, 4, 1)], scalars=[0, 1], width=2)
+    points = Points([(2, 9, 1), (30, 9, 1)], scalars=[0, 1])
+    sharing = Points.from_prototype(changed(points.prototype, colors=line.prototype.colors))
+    fresh = Lines(line.vertices, scalars=[0, 1], width=2)
+    assert_array_equal(flat([sharing, line]).color, flat([points, fresh]).color)
 
 
 def test_a_section_cuts_them_and_keeps_their_ids():

@@ -1,4 +1,10 @@
-"""Points and lines in a traced picture. They have no surface for a ray to meet, so the rasterizer lays them over it."""
+"""Points and lines in a traced picture. They have no surface for a ray to meet, so the rasterizer lays them over it.
+
+It draws them behind black faces, which gives their light as far as it gets through. The light of the translucent faces
+before them, their *veil*, is for rays to find.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,10 +20,25 @@ from raster.scene.scene import Scene
 from raster.scene.vertex_colors import VertexColors
 
 WHITE = VertexColors.single((1.0, 1.0, 1.0))
+FAINT = 1e-5  # a veil that takes less of a pixel is rounding
 
 
-def mark_layer(scene: Scene, camera: Camera, options: TraceOptions) -> NDArray[np.float32] | None:
-    """(H,W,4): the light of the points and lines that passes the faces before them, and their share of each pixel."""
+class MarkLayer(NamedTuple):
+    light: NDArray[np.float32]  # (H,W,4) what passes the faces before them, and its share of each pixel
+    cover: NDArray[np.float32]  # (H,W) the share that they would have with no veil
+    veils: NDArray[np.float32] | None = None  # (H,W) the veil's opacity; None if that is 0 everywhere
+
+    def lay_over(self, sums: NDArray[np.float32], veil_sums: NDArray[np.float32] | None) -> None:
+        """Change the tracer's (2,H,W,4) light and clamped light in place. `veil_sums` are of the `veils` alone."""
+        cover = self.cover[..., None]
+        sums *= 1 - cover
+        if veil_sums is not None:
+            sums += cover * veil_sums
+        sums[0] += self.light
+        sums[1] += np.minimum(self.light, self.light[..., 3:])
+
+
+def mark_layer(scene: Scene, camera: Camera, options: TraceOptions) -> MarkLayer | None:
     if not (scene.instances.mark_count or options.edges):
         return None
     rays = options.effort.samples
@@ -36,15 +57,14 @@ def mark_layer(scene: Scene, camera: Camera, options: TraceOptions) -> NDArray[n
         return Painter(on_black, camera, how)(["linear"])["linear"]
 
     colored, white = _before_black_faces(scene.instances)
-    return np.dstack([drawn(colored, "phong", 0), drawn(white, "unlit", 1)[..., 0]])
-
-
-def lay_over(layer: NDArray[np.float32], light: NDArray[np.float32], clamped: NDArray[np.float32]) -> None:
-    """Change the tracer's two (H,W,4) sums in place."""
-    share = layer[..., 3:]
-    for image, added in ((light, layer), (clamped, np.minimum(layer, share))):
-        image *= 1 - share
-        image += added
+    light = np.dstack([drawn(colored, "phong", 0), drawn(white, "unlit", 1)[..., 0]])
+    share, unveiled = light[..., 3], _unveiled(scene.instances)
+    if unveiled is None:
+        return MarkLayer(light, share)
+    cover = drawn(unveiled, "unlit", 1)[..., 0]
+    veiled = (share > 0) & (cover > share + FAINT)
+    veils = 1 - np.divide(share, cover, out=np.ones_like(cover), where=veiled)
+    return MarkLayer(light, np.where(veiled, cover, share), veils if veiled.any() else None)
 
 
 @kept
@@ -53,6 +73,37 @@ def _before_black_faces(instances: Instances) -> tuple[Instances, Instances]:
     colored = tuple(each if each.marks else _blackened(each) for each in instances.prototypes)
     white = tuple(_whitened(each) if each.marks else each for each in colored)
     return changed(instances, prototypes=colored), changed(instances, prototypes=white)
+
+
+@kept
+def _unveiled(instances: Instances) -> Instances | None:
+    """White points and lines before black faces, of which the translucent ones are clear. None if there are none."""
+    if not any(any(_translucent(each)) for each in instances.prototypes):
+        return None
+    prototypes = tuple(_whitened(each) if each.marks else _cleared(each) for each in instances.prototypes)
+    return changed(instances, prototypes=prototypes)
+
+
+def _translucent(prototype: Prototype) -> list[bool]:
+    """For each material, whether its faces may blend with what lies behind them."""
+    faded = _is_faded(prototype)
+    return [
+        each.alpha_cutoff is None and (each.opacity < 1 or each.opacity_map is not None or faded)
+        for each in prototype.materials
+    ]
+
+
+def _is_faded(prototype: Prototype) -> bool:
+    return prototype.colors is not None and prototype.colors.alpha is not None
+
+
+@kept
+def _cleared(prototype: Prototype) -> Prototype:
+    black, translucent = _blackened(prototype), _translucent(prototype)
+    if not any(translucent):
+        return black
+    pairs = zip(black.materials, translucent, strict=True)
+    return changed(black, materials=tuple(each.replace(opacity=0) if blends else each for each, blends in pairs))
 
 
 @kept
@@ -69,8 +120,7 @@ def _blackened(prototype: Prototype) -> Prototype:
         )
         for each in prototype.materials
     )
-    faded = prototype.colors is not None and prototype.colors.alpha is not None
-    return changed(prototype, materials=materials, colors=prototype.colors if faded else None)
+    return changed(prototype, materials=materials, colors=prototype.colors if _is_faded(prototype) else None)
 
 
 @kept

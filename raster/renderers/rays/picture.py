@@ -1,5 +1,6 @@
 """From a world and a projection to a frame's pictures."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,14 +10,14 @@ from raster._native.film import CanvasData
 from raster._native.lightmaps import LightmapData
 from raster._native.tracer import Exposure
 from raster._util import threads
-from raster._util.progress import Report
+from raster._util.progress import Report, part
 from raster.frame.canvas import Canvas
 from raster.illumination.models import COMPILED
 from raster.illumination.sky import Sky
 from raster.renderers.prepared import scene_data
 from raster.renderers.prepared_sky import environment_data
 from raster.renderers.rays.fireflies import Fireflies, can_focus, spread
-from raster.renderers.rays.marks import lay_over
+from raster.renderers.rays.marks import MarkLayer
 from raster.renderers.rays.options import TraceOptions
 from raster.renderers.rays.view import view_of
 from raster.renderers.rays.world import World
@@ -50,11 +51,35 @@ def traced_picture(
     options: TraceOptions,
     lightmap: LightmapData | None,
     report: Report,
-    marks: NDArray[np.float32] | None = None,
+    marks: MarkLayer | None = None,
 ) -> Picture:
-    (width, height), (samples, max_depth), count = projection.size, options.effort, threads.count(options.threads)
-    light, clamped = np.empty((2, height, width, 4), np.float32)
     film = CanvasData(canvas)
+    exposed = partial(_exposed, world, projection, film, background, options, lightmap)
+    if marks is None or marks.veils is None:
+        sums, veil_sums = exposed(None, report), None
+    else:
+        first = marks.veils.size / (marks.veils.size + int(np.count_nonzero(marks.veils)))
+        sums, veil_sums = exposed(None, part(report, 0, first)), exposed(marks.veils, part(report, first, 1 - first))
+    if marks is not None:
+        marks.lay_over(sums, veil_sums)
+    light, clamped = sums
+    film.resolve(light, clamped)
+    return Picture(canvas.images(), light)
+
+
+def _exposed(
+    world: World,
+    projection: Projection,
+    film: CanvasData,
+    background: Sky | None,
+    options: TraceOptions,
+    lightmap: LightmapData | None,
+    veils: NDArray[np.float32] | None,
+    report: Report,
+) -> NDArray[np.float32]:
+    """(2,H,W,4): the light and the clamped light. With `veils`, of only the nearest layers, up to that opacity."""
+    (width, height), (samples, max_depth), count = projection.size, options.effort, threads.count(options.threads)
+    light, clamped = sums = np.empty((2, height, width, 4), np.float32)
     exposure = Exposure(
         world.data,
         view_of(projection, world.instances.bounds, world.hierarchy.space, samples),
@@ -65,6 +90,7 @@ def traced_picture(
         seed=options.seed,
         light=light,
         clamped=clamped,
+        veils=veils,
         threads=count,
         progress=report,
     )
@@ -86,10 +112,7 @@ def traced_picture(
             first_faces=first.get("face_id"),
             first_instances=first.get("object_id"),
         )
-    if marks is not None:
-        lay_over(marks, light, clamped)
-    film.resolve(light, clamped)
-    return Picture(canvas.images(), light)
+    return sums
 
 
 def rasterizing_pays(instances: Instances, pixels: int, samples: int) -> bool:

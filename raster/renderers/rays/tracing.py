@@ -71,7 +71,7 @@ def traced(scene: Scene, camera: Camera | None, options: TraceOptions, baked: Ba
         canvas = canvas_for(scene, camera.projection, options, PICTURES, _ground(scene, camera, options, count))
         sky = placed(scene.background, scene.up) if isinstance(scene.background, EnvironmentLight) else None
         picture = traced_picture(world, camera.projection, canvas, sky, options, lightmap, report, marks)
-    if marks is None or not marks.any():
+    if marks is None or not marks.light.any():
         warn_if_blank(scene, world, picture.light)
     if options.colorbar:
         add_colorbar(picture.images, scene, options)
