@@ -75,14 +75,23 @@ def _prototype_data(prototype: Prototype, atlases: Iterable[Atlases], threads: i
     )
 
 
-@kept
 def color_rows(
     colors: VertexColors, interpolated: bool = True
 ) -> tuple[NDArray[np.float32], NDArray[np.float32] | None]:
     """Rows of four floats. Scalars that are `interpolated` stay so, and come with their colour map."""
     if isinstance(colors, ScalarColors) and interpolated and not colors.by_face:
-        return _padded(colors.levels[:, None]), _padded(colors.table)
-    return _padded(colors.linear), None
+        return _level_rows(colors)
+    return _linear_rows(colors), None
+
+
+@kept
+def _level_rows(colors: ScalarColors) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    return _padded(colors.levels[:, None]), _padded(colors.table)
+
+
+@kept
+def _linear_rows(colors: VertexColors) -> NDArray[np.float32]:
+    return _padded(colors.linear)
 
 
 def _padded(rows: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from raster._native.worlds import EmittersData, FaceChoiceData
 from raster._util import exact
 from raster._util.value import kept
-from raster.renderers.hierarchy import Hierarchy
+from raster.renderers.hierarchy import Hierarchy, hierarchy_of
 from raster.renderers.rays.arrays import area_vectors, distinct_rows, distinct_triangles, lengths, running_shares
 from raster.scene.instances import Instances, Prototype
 from raster.scene.material import Material
@@ -24,7 +24,8 @@ class WeightedFaces(NamedTuple):
 
 
 @kept
-def emitters_of(instances: Instances, hierarchy: Hierarchy) -> EmittersData:
+def emitters_of(instances: Instances, threads: int) -> EmittersData:
+    hierarchy = hierarchy_of(instances, threads)
     listed: list[int] = []
     whole: list[int] = []
     choices: list[FaceChoiceData] = []

@@ -22,7 +22,7 @@ class World:
     def __init__(self, scene: Scene, rig_axes: Matrix, threads: int, *, all_or_nothing: bool = False) -> None:
         self.instances = instances = scene.instances
         self.hierarchy = hierarchy = hierarchy_of(instances, threads)
-        emitters = emitters_of(instances, hierarchy)
+        emitters = emitters_of(instances, threads)
         self.has_emitters = len(emitters) > 0
         self_lit = self.has_emitters and scene.lights is None and scene.rig == "plain"  # a look has its own lights
         lights = () if self_lit else scene.lights_for(rig_axes)
