@@ -1,8 +1,10 @@
 """Images as users give them: paths, Pillow images and arrays."""
 
+import io
 import os
 import warnings
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -11,7 +13,6 @@ from numpy.typing import NDArray
 from raster import limits
 from raster._util import checks
 from raster._util.errors import RasterError
-from raster.scene import exr, hdr
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -56,6 +57,8 @@ def any_size() -> AbstractContextManager[None]:
 def _decoded(name: str, source: Any, upright: bool) -> NDArray[Any]:
     from PIL import Image
 
+    from raster.scene import exr, hdr
+
     disposable = isinstance(source, Disposable)
     source = source.image if disposable else source
     if not isinstance(source, Image.Image):
@@ -94,11 +97,13 @@ def why_unreadable(error: Exception) -> str:
 def _opened(path: str | os.PathLike[str]) -> "Image":
     from PIL import Image, UnidentifiedImageError
 
+    # A pipe can be read only once. Pillow opens a path again to map raw pixels, and so would the second try.
+    source = io.BytesIO(Path(path).read_bytes()) if Path(path).is_fifo() else path
     try:
-        return Image.open(path)
+        return Image.open(source)
     except UnidentifiedImageError:
         Image.init()  # Pillow loads its rarer formats on demand, and misses those that another thread has just loaded
-        return Image.open(path)
+        return Image.open(source)
 
 
 def _from_pillow(name: str, image: "Image", disposable: bool, upright: bool = False) -> NDArray[Any]:
