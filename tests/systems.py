@@ -5,10 +5,11 @@ import signal
 import sys
 import tempfile
 from _thread import interrupt_main
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from threading import Timer
 
 import pytest
+from samples import until
 
 
 def _makes_links():
@@ -39,3 +40,12 @@ def interrupted_after(seconds, wait=lambda: None):
     finally:
         timer.cancel()
         signal.signal(signal.SIGINT, previous)
+
+
+@contextmanager
+def interrupted_at_work(monkeypatch, module, past=0.0):
+    """As by Ctrl-C, once the progress bar of `module` has passed a share. Gives the list of the shares reported."""
+    shares = []
+    with monkeypatch.context() as patch, interrupted_after(0, lambda: until(lambda: max(shares, default=0) > past)):
+        patch.setattr(module, "share_bar", lambda *_: nullcontext(shares.append))
+        yield shares

@@ -1,15 +1,15 @@
 import pickle
-import time
 
 import numpy as np
 import pytest
 from PIL import Image
 from rooms import MODELS, ball, box, cornell, digest, from_above, level, showcase
-from systems import interrupted_after
+from systems import interrupted_at_work
 
 import raster
 from raster import AmbientLight, Camera, Material, Mesh, PointLight, RasterError, Scene
 from raster.cli import main
+from raster.renderers.radiosity import solving
 
 QUICK = {"patches": 128, "refinements": 1, "samples": 32}
 
@@ -173,11 +173,12 @@ def test_wild_scenes_give_finite_light():
         assert np.isfinite(solved.render(width=8).linear).all() and np.isfinite(solved.trace(width=8).linear).all()
 
 
-def test_an_interrupt_ends_a_solution_that_would_take_hours():
-    start = time.process_time()
-    with interrupted_after(0.7):
-        raster.radiosity(cornell(), samples=1 << 20, threads=2)
-    assert time.process_time() - start < 3
+def test_an_interrupt_ends_a_solution_that_would_take_long(solution, monkeypatch):
+    scene, shooting = cornell(), 0.3  # the share of the bar before the light is gathered
+    with interrupted_at_work(monkeypatch, solving, past=shooting) as shares:
+        raster.radiosity(scene, patches=1024, samples=1 << 16, threads=2)
+    assert shooting < max(shares) < 0.5
+    assert np.array_equal(raster.radiosity(scene, threads=2, **QUICK).irradiance, solution.irradiance)
 
 
 def test_the_command(tmp_path, monkeypatch, capsys):

@@ -1,17 +1,17 @@
 import pickle
 import subprocess
 import sys
-import time
 
 import numpy as np
 import pytest
 from PIL import Image
 from rooms import MODELS, ball, box, cornell, digest, level, showcase
-from systems import interrupted_after
+from systems import interrupted_at_work
 
 import raster
 from raster import Camera, RasterError, Scene
 from raster.cli import main
+from raster.renderers.rays import tracing
 
 METHODS = pytest.mark.parametrize("method", ["whitted", "path"])
 
@@ -180,11 +180,13 @@ def test_bad_options_are_named(options, message):
 
 
 @METHODS
-def test_an_interrupt_ends_a_render_that_would_take_days(method):
-    start = time.process_time()
-    with interrupted_after(0.4):
-        raster.trace(cornell("cornell_balls"), method=method, samples=1 << 17, threads=2)
-    assert time.process_time() - start < 3
+def test_an_interrupt_ends_a_render_that_would_take_days(method, monkeypatch):
+    scene = cornell("cornell_balls")
+    before = digest(raster.trace(scene, method=method, width=8, threads=2))
+    with interrupted_at_work(monkeypatch, tracing) as shares:
+        raster.trace(scene, method=method, samples=1 << 17, threads=2)
+    assert 0 < max(shares) < 0.1
+    assert digest(raster.trace(scene, method=method, width=8, threads=2)) == before
 
 
 def test_progress_shows_when_asked_and_not_in_a_pipe(capsys):
