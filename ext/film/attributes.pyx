@@ -3,6 +3,7 @@
 Users may write to those buffers, so every id is checked here. One that names nothing is background.
 """
 
+from libc.math cimport isfinite
 from libc.stdint cimport int32_t
 
 from core.memory cimport Buffer, claim, prefer_huge_pages, release, require, require_image
@@ -70,16 +71,23 @@ cdef inline specialised ask_for_rows(const Interpolation* job, Py_ssize_t pixel,
                 prefetch(row + line * CACHE_LINE)
 
 
+cdef inline real weighted(real value, real weight) noexcept nogil:
+    """An infinity or a NaN counts only where it has weight."""
+    return value * weight if weight > 0 or isfinite(value) else 0
+
+
 cdef inline void interpolate_pixels(
     const Interpolation* job, Py_ssize_t start, Py_ssize_t end, real* image
 ) noexcept nogil:
-    cdef Py_ssize_t pixel, c, face, channels = job.channels
+    cdef Py_ssize_t pixel, c, face, clean_face = 0, channels = job.channels
     cdef const Table* table
     cdef const real* first
     cdef const real* second
     cdef const real* third
     cdef real* out
-    cdef real b1, b2
+    cdef const Table* clean_table = NULL  # with `clean_face`, the latest whose differences were all finite
+    cdef real b0, b1, b2
+    cdef int lost
     for pixel in range(start, end):
         table = table_at(job, pixel)
         if not table:
@@ -93,6 +101,18 @@ cdef inline void interpolate_pixels(
         b1, b2 = job.barycentric[3 * pixel + 1], job.barycentric[3 * pixel + 2]
         for c in range(channels):  # in this form, a value that all three corners have comes out exactly
             out[c] = first[c] + (b1 * (second[c] - first[c]) + b2 * (third[c] - first[c]))
+        if face == clean_face and table == clean_table:
+            continue
+        lost = 0
+        for c in range(channels):
+            lost |= out[c] - out[c] != 0
+        if not lost:
+            clean_table, clean_face = table, face
+            continue
+        b0 = job.barycentric[3 * pixel]
+        for c in range(channels):
+            if not isfinite(out[c]):
+                out[c] = weighted(first[c], b0) + weighted(second[c], b1) + weighted(third[c], b2)
 
 
 cdef int interpolate_task(void* context, int phase, int index, Worker* worker) noexcept nogil:

@@ -48,6 +48,26 @@ def test_plain_numbers_lists_and_masks():
     assert np.abs(frame.interpolate(BALL.vertices) - frame.object_position).max() < 1e-6
 
 
+@pytest.mark.parametrize("kind", ["f4", "f8"])
+@pytest.mark.parametrize("odd", [np.inf, -np.inf, np.nan])
+@pytest.mark.parametrize("corner", range(3))
+def test_a_value_that_is_not_finite_shows_where_it_has_weight(kind, odd, corner):
+    corners = np.roll([(8.5, 0.5, 1), (0.5, 8.5, 1), (0.5, 0.5, 1)], corner, 0)  # pixel centres lie on its left edge
+    frame = raster.render(raster.Mesh(corners, [(0, 1, 2)]), raster.Camera.pixels(), width=9, height=9)
+    values = np.array([(2, odd, 1)] * 3, kind)
+    values[corner, 0] = odd
+    image, (_, x) = frame.interpolate(values)[frame.mask], np.nonzero(frame.mask)
+    assert 0 in x
+    np.testing.assert_array_equal(image, [(odd if column else 2, odd, 1) for column in x])
+
+
+def test_values_too_far_apart_to_subtract():
+    line = raster.Lines([(0, 2.5, 1), (4, 2.5, 1)], width=1)
+    frame = raster.render(line, raster.Camera.pixels(), width=4, height=4)
+    np.testing.assert_allclose(frame.interpolate(np.float32([-3e38, 3e38]))[2] / 0.75e38, [-3, -1, 1, 3], rtol=1e-6)
+    assert np.isnan(frame.interpolate([-np.inf, np.inf])[2]).all()
+
+
 def test_lines_take_values_at_their_ends():
     line = raster.Lines([(0, 2.5, 1), (8, 2.5, 1)], width=1)
     frame = raster.render(line, raster.Camera.pixels(), width=8, height=4)
