@@ -94,7 +94,8 @@ def outline_through(optics: Optics, ideal: Rectangle) -> Rectangle:
     """Pixels that hold a rectangle of ideal points (x/z, y/z), as far as that is within the field."""
     field = field_of(optics)
     sides = np.clip(ideal, -field, field).reshape(2, 2)
-    steps = np.linspace(*(sides / (1 + np.abs(sides))), 17)  # about evenly spread in angle
+    first, last = sides / (1 + np.abs(sides))
+    steps = np.linspace(first, last, 17)  # about evenly spread in angle
     points = np.dstack(np.meshgrid(*(steps / (1 - np.abs(steps))).T)).reshape(-1, 2)
     radii = np.sqrt((points * points).sum(1, keepdims=True))
     pixels = optics.data.pixels(points * (field / np.maximum(radii, field)))
