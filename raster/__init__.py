@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from raster import views as views
     from raster.formats import load as load
     from raster.formats.scenes import load_scene as load_scene
-    from raster.frame import Annotation as Annotation
     from raster.frame import Frame as Frame
+    from raster.frame.objects import Annotation as Annotation
     from raster.renderers.radiosity import Solution as Solution
     from raster.renderers.radiosity import radiosity as radiosity
     from raster.renderers.rays import trace as trace
@@ -47,7 +47,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "AmbientLight": "scene.lights",
-    "Annotation": "frame",
+    "Annotation": "frame.objects",
     "Camera": "scene.camera",
     "Comparison": "tools.compare",
     "DirectionalLight": "scene.lights",

@@ -1,6 +1,5 @@
 """What a renderer returns."""
 
 from raster.frame.frame import Frame
-from raster.frame.objects import Annotation
 
-__all__ = ["Annotation", "Frame"]
+__all__ = ["Frame"]

@@ -9,14 +9,16 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from raster._util import checks
 from raster._util.errors import RasterError
 from raster._util.files import FilePath
-from raster.frame import attributes, pictures, png, saving
-from raster.frame.attributes import Attribute, Hits, Values
-from raster.frame.objects import Annotations
+from raster.frame import pictures, png, saving
 from raster.frame.survey import Survey
 from raster.scene.camera import Camera
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+
+    # A program that only draws does not load these.
+    from raster.frame.attributes import Values
+    from raster.frame.objects import Annotations
 
 Picture = Literal["color", "alpha", "linear"]
 Measurement = Literal["mask", "depth", "face_id", "object_id", "barycentric", "normal", "position", "uv"]
@@ -127,9 +129,11 @@ class Frame:
         return self._buffer("camera_normal")
 
     @property
-    def objects(self) -> Annotations:
+    def objects(self) -> "Annotations":
         """An `Annotation` for each object, as `object_id` counts them: its masks, boxes and visible fraction."""
         if self._objects is None:
+            from raster.frame.objects import Annotations
+
             survey = self._surveyed("objects")
             self._objects = Annotations(self.object_id, survey)
         return self._objects
@@ -140,7 +144,7 @@ class Frame:
         return self._source
 
     @checks.entry_point
-    def interpolate(self, values: Values) -> NDArray[np.floating]:
+    def interpolate(self, values: "Values") -> NDArray[np.floating]:
         """Any values on the objects, at each pixel's centre and with perspective correction.
 
         Args:
@@ -149,8 +153,11 @@ class Frame:
 
         Returns:
             (H,W,C), or (H,W) from (V,). It is float32 if that holds the values' type, and else float64. It is 0 on the
-            background, on a section's cap and on objects that have no values.
+            background, on a section's cap and on objects that have no values. An infinity or a NaN fills the pixels
+            at which its corner has any weight, and no others; opposite infinities give NaN.
         """
+        from raster.frame.attributes import Attribute, Hits
+
         survey = self._surveyed("interpolate")
         attribute = Attribute.given(values, survey.instances)
         self.compute(["object_id", "face_id", "barycentric"])
@@ -266,11 +273,15 @@ class Frame:
         if "object_position" in missing:
             self._buffers.setdefault("object_position", self._object_positions())
         if "camera_normal" in missing:
-            self._buffers.setdefault("camera_normal", attributes.turned_normals(self.camera.R, self.normal))
+            from raster.frame.attributes import turned_normals
+
+            self._buffers.setdefault("camera_normal", turned_normals(self.camera.R, self.normal))
 
     def _object_positions(self) -> NDArray[np.float64]:
+        from raster.frame.attributes import object_positions
+
         instances = self._surveyed("object_position").instances
-        image, flattened = attributes.object_positions(instances, self.object_id, self.position)
+        image, flattened = object_positions(instances, self.object_id, self.position)
         if flattened.any():
             own = [instances.prototypes[number].vertices for number in instances.numbers]
             image += self.interpolate([each if flat else None for each, flat in zip(own, flattened, strict=True)])

@@ -1,5 +1,7 @@
 """What the options of a figure ask of its scene and its camera: a look's rig and view, and room for a colour bar."""
 
+from typing import TYPE_CHECKING
+
 from raster._util.value import changed
 from raster.frame.canvas import frame_size
 from raster.renderers.colorbar import colorbar_width
@@ -8,7 +10,9 @@ from raster.renderers.options import FigureOptions
 from raster.scene.camera import DEFAULT_VIEW, Camera
 from raster.scene.lights import Look
 from raster.scene.scene import Scene
-from raster.views import OrbitArguments
+
+if TYPE_CHECKING:
+    from raster.views import OrbitArguments
 
 PARALLEL_VIEW = Camera.orbit(fit="tight", orthographic=True)
 
@@ -28,7 +32,7 @@ def figure_camera(scene: Scene, camera: Camera | None, options: FigureOptions, r
     return resolved_camera(reach or scene, camera, options, ground=options.ground, spare=spare)
 
 
-def orbit_for(look: Look | None, given: OrbitArguments) -> OrbitArguments:
+def orbit_for(look: Look | None, given: "OrbitArguments") -> "OrbitArguments":
     """For tools that make their own orbits. A field of view asks for perspective."""
     return {"orthographic": True, **given} if look == "technical" and "fov" not in given else given
 

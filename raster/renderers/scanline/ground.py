@@ -42,9 +42,7 @@ class Survey(NamedTuple):
 def ground_shadow(
     scene: Scene, rig_axes: Matrix, view: View, kind: Ground, samples: int, threads: int
 ) -> NDArray[np.float32] | None:
-    """(H,W), or None if there is none."""
-    if not kind:
-        return None
+    """(H,W), or None if there is none. `kind` is True or "soft"."""
     shadow = _soft(scene, view, threads) if kind == "soft" else _cast(scene, rig_axes, view, samples, threads)
     clear_blind(shadow, view.warp)
     return shadow

@@ -1,4 +1,7 @@
-"""From a scene, a camera and options to a frame's buffers, pass by pass."""
+"""From a scene, a camera and options to a frame's buffers, pass by pass.
+
+The ground, shadows and edges are imported when asked for, since they take longer to load than a small picture to draw.
+"""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -18,14 +21,11 @@ from raster.illumination.models import COMPILED
 from raster.renderers.backdrop import canvas_for
 from raster.renderers.colorbar import add_colorbar
 from raster.renderers.prepared import scene_data
-from raster.renderers.scanline.edges import edge_lines
-from raster.renderers.scanline.ground import ground_shadow
 from raster.renderers.scanline.kernels import rasterizer
 from raster.renderers.scanline.lighting import CHUNK, Lighter
 from raster.renderers.scanline.marks import marks_data
 from raster.renderers.scanline.measuring import empty_buffers
 from raster.renderers.scanline.options import CULLS, SHADINGS, RenderOptions
-from raster.renderers.scanline.shadows import shadows_of
 from raster.renderers.scanline.surroundings import surroundings_of
 from raster.renderers.scanline.view import View, view_of
 from raster.renderers.scanline.visible import visible_parts
@@ -82,12 +82,17 @@ class Painter:
         cores: int,
     ) -> Outcome:
         scene, options = self.scene, self.options
-        ground = ground_shadow(scene, self.camera.axes, view, options.ground, options.samples, cores)
-        lighting, shadows = NO_LIGHT, None
+        lighting, ground, shadows, lines = NO_LIGHT, None, None, []
+        if options.ground:
+            from raster.renderers.scanline.ground import ground_shadow
+
+            ground = ground_shadow(scene, self.camera.axes, view, options.ground, options.samples, cores)
         if options.is_lit:
             lights, on_ground = scene.lights_for(self.camera.axes), options.ground is True
             lighting = lighting_of(lights, view.origin, view.unit)
             if (options.shadows or on_ground) and lighting.lamps:
+                from raster.renderers.scanline.shadows import shadows_of
+
                 shadows = shadows_of(scene.instances, lights, view, options.samples, on_ground, cores)
         surroundings = surroundings_of(scene, self.camera.axes, view, lighting.ambient, options, cores)
         if surroundings:
@@ -125,7 +130,10 @@ class Painter:
             wire_color=self._ink() if options.has_wires else BLACK,
             surroundings=surroundings,
         )
-        lines = edge_lines(scene.instances, view, options, self._ink()) if options.has_lines else []
+        if options.has_lines:
+            from raster.renderers.scanline.edges import edge_lines
+
+            lines = edge_lines(scene.instances, view, options, self._ink())
         rasterizer.draw(
             binned, brush=brush, buffers=buffers, marks=marks_data(scene.instances, lines), head_start=head_start
         )

@@ -6,7 +6,6 @@ from raster.illumination.models import lambert
 from raster.renderers.prepared import scene_data
 from raster.renderers.prepared_sky import albedo_table, sky_data, sky_in_use
 from raster.renderers.scanline.kernels import rasterizer
-from raster.renderers.scanline.occlusion import occlusion_of
 from raster.renderers.scanline.options import RenderOptions
 from raster.renderers.scanline.view import View
 from raster.scene.scene import Scene
@@ -20,8 +19,11 @@ def surroundings_of(
         return None
     data = scene_data(scene.instances, threads)
     sky = sky_in_use(scene, rig_axes, threads)
-    ground_up = scene.upward if options.ground else None
-    occlusion = occlusion_of(scene.instances, view, ground_up, threads) if options.occlusion else None
+    occlusion = None
+    if options.occlusion:
+        from raster.renderers.scanline.occlusion import occlusion_of
+
+        occlusion = occlusion_of(scene.instances, view, scene.upward if options.ground else None, threads)
     if sky is None and occlusion is None and not (data.microfacet or data.occluded):
         return None
     return rasterizer.SurroundingsData(

@@ -1,7 +1,7 @@
 """A scene with all on one side of a plane removed."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +14,10 @@ from raster._util.exact import Vector
 from raster._util.value import kept
 from raster.scene.instances import NO_FACES, ORIGIN, Box, Instances, Prototype
 from raster.scene.material import DEFAULT
-from raster.scene.section.faces import Pieces, cut
-from raster.scene.section.marks import MarkPieces, cut_marks
+
+if TYPE_CHECKING:  # every picture's options need `Plane`, and few need the cutting
+    from raster.scene.section.faces import Pieces
+    from raster.scene.section.marks import MarkPieces
 
 Coordinates = Sequence[float] | np.ndarray[tuple[int, ...], np.dtype[np.generic]]
 PlaneSource = tuple[Coordinates, Coordinates]
@@ -47,7 +49,7 @@ class Plane(NamedTuple):
 
 class Section(NamedTuple):
     instances: Instances  # the objects keep their numbers
-    pieces: dict[int, Pieces | MarkPieces]  # of each object that the plane meets
+    pieces: "dict[int, Pieces | MarkPieces]"  # of each object that the plane meets
 
 
 def section_of(instances: Instances, plane: Plane) -> Section:
@@ -67,6 +69,9 @@ def _latest(instances: Instances) -> dict[Plane, Section]:
 
 
 def _cut_objects(instances: Instances, plane: Plane) -> Section:
+    from raster.scene.section.faces import cut
+    from raster.scene.section.marks import cut_marks
+
     prototypes, poses = [], [instances.poses[i] for i in range(len(instances))]
     pieces: dict[int, Pieces | MarkPieces] = {}
     cuts: dict[tuple[Prototype, Vector, float], tuple[Prototype, Pieces | MarkPieces]] = {}  # alike cuts are shared
