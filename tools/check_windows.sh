@@ -16,7 +16,11 @@ wine_under_qemu() {
     chmod +x "$programs/wine64-preloader"
 }
 wine() { "$root/usr/lib/wine/wine64-preloader" "$root/usr/lib/wine/wine64" "$@"; }
-boot() { mkdir "$1"; wine wineboot -i || test -e "$1/drive_c/users"; }  # it fails over its 32-bit half, which is not needed
+boot() {
+    mkdir "$1"
+    wine wineboot -i || test -e "$1/drive_c/users"  # it fails over parts that are not needed
+    cp "$root/usr/x86_64-w64-mingw32/lib/zlib1.dll" "$1/drive_c/windows/system32"  # for user32.dll
+}
 install() { install_foreign --platform win_amd64 --python-version 3.11 "$@"; }
 
 # NumPy aborts on Wine's own ucrtbase.

@@ -130,7 +130,7 @@ def test_a_worker_that_outlives_its_batch_is_waited_for(monkeypatch):
 def test_the_workers_of_a_killed_batch_stop_and_hold_no_lock():
     batch()
     before = tree(Path("out"))
-    process = python("-m", "raster", "batch", "in", "-o", "out", "--views", 5000, "--size", 1000, "-j", 1)
+    process = python("-m", "raster", "batch", "in", "-o", "out", "--views", 1500, "--size", 200, "-j", 1)
     until((FOLDER / drafts.DRAFTS / "0000.png").exists)
     process.kill()
     assert batch().skipped == ["a.obj"]

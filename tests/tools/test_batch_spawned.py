@@ -78,14 +78,14 @@ def test_threads_take_a_job_that_no_process_can(source, monkeypatch):
 
 def test_an_interrupt_stops_a_worker_within_its_model():
     with interrupted_after(0, lambda: until(FIRST_DRAFT.exists)):
-        raster.batch("in", "out", views=900, width=1000, workers=1)
+        raster.batch("in", "out", views=900, width=200, workers=1)
     assert not list(Path("out").rglob("done.json"))
     until(lambda: not any("_listen" in thread.name for thread in threading.enumerate()))  # each ends with its worker
 
 
 @pytest.mark.parametrize("ending", ["kill", pytest.param("ctrl-c", marks=needs_posix)])
 def test_workers_end_with_their_batch_and_leave_no_drafts(ending):
-    process = script("run(views=900, width=1000, height=1000)", start_new_session=True)
+    process = script("run(views=900, width=200, height=200)", start_new_session=True)
     until(FIRST_DRAFT.exists)
     process.kill() if ending == "kill" else os.killpg(process.pid, signal.SIGINT)
     errors = process.communicate(timeout=60)[1]  # the worker too must close them
