@@ -49,7 +49,7 @@ def python(*arguments, **options):
 
 def until(condition):
     """Wait for another process."""
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + 600  # under emulation, a process may take minutes to start
     while not (found := condition()):
         assert time.monotonic() < deadline
         time.sleep(0.005)

@@ -43,11 +43,12 @@ fi
 tag=${platform//[-.]/_}
 rm -f dist/*${tag/linux_/linux*_}.whl
 if [[ $platform = linux-* ]]; then
-    PATH=$tools:$PATH auditwheel repair --plat "manylinux_2_17_${platform#linux-}" -w dist "$work"/wheel/*.whl 2> "$work/log" ||
+    PATH=$tools:$PATH auditwheel repair -w dist "$work"/wheel/*.whl 2> "$work/log" ||
         { cat "$work/log" >&2; exit 1; }
 else
     cp "$work"/wheel/*.whl dist
 fi
 wheel=$(echo dist/*${tag/linux_/linux*_}.whl)
+[[ $platform != linux-* || $wheel = *manylinux_2_17* ]] || { echo "$wheel needs a newer glibc than 2.17" >&2; exit 1; }
 "$tools/abi3audit" --strict "$wheel" >&2
 echo "$wheel"
