@@ -6,7 +6,7 @@ SOURCES := $(wildcard ext/*/* raster/_native/*.pxd) setup.py pyproject.toml
 requirements = $(BIN)/python -c 'import tomllib; \
 	print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["optional-dependencies"]["$(1)"], sep="\n")'
 
-.PHONY: picture test foreign old-manual lint checked packages free-threaded wheels cross windows fuzz bench clean
+.PHONY: picture test foreign old-manual lint checked packages free-threaded wheels cross windows fuzz bench site clean
 
 picture: .venv/built
 	$(BIN)/raster render models/knot.obj -o knot.png

@@ -258,7 +258,7 @@ def test_an_empty_picture_is_explained():
         raster.render(Points([(3, 0, 1)]), lens_camera("barrel"))
 
 
-HASHES = {"barrel": "a49f3f72c8c28e7f", "tilted": "5c39514890504a0c", "circular": "4a08cedd412bf92d"}
+HASHES = {"barrel": "ec3f199a9168222b", "tilted": "276339808619c4f6", "circular": "e1e9d90e467171b1"}
 
 
 @pytest.mark.parametrize("name", HASHES)
