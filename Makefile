@@ -75,7 +75,6 @@ bench: .venv/built .venv/with-bench
 	$(BIN)/python benchmarks/rasterizing.py
 	$(BIN)/python benchmarks/marks.py
 
-.PHONY: site
 site: .venv/built .venv/with-docs
 	PATH="$(BIN):$$PATH" mkdocs build
 
