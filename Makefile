@@ -88,8 +88,9 @@ clean:
 	$(BIN)/pip install -q --no-build-isolation -e .
 	touch $@ .venv/built
 
+# A new .venv has just built everything, which make does not see.
 .venv/built: .venv/ready $(SOURCES)
-	$(BIN)/python setup.py -q build_ext --inplace
+	[ -z "$$(find $(SOURCES) -newer $@)" ] || $(BIN)/python setup.py -q build_ext --inplace
 	touch $@
 
 # An extra's requirements alone: `pip install -e ".[extra]"` would compile everything again.
