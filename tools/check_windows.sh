@@ -30,7 +30,8 @@ unset TMPDIR PYTHONDONTWRITEBYTECODE
 once qemu debian trixie "$(dpkg --print-architecture)" qemu-user
 once wine wine_under_qemu
 once wine-prefix boot
-{ requirements; requirements test; echo colorama; } > build/windows.txt
+# pip reads markers as this machine would, so it leaves out what pytest and trio need on Windows alone.
+{ requirements; requirements test; echo colorama; echo cffi; } > build/windows.txt
 packages=windows-packages-$(cksum < build/windows.txt | cut -d' ' -f1)
 once "$packages" install -r build/windows.txt
 
