@@ -10,6 +10,7 @@ from lenses import LENSES, directions, lens_camera, nearest_hits, opencv_pixels,
 
 import raster
 from raster import Camera, Lines, Material, Mesh, Points, Scene
+from raster._util.exact import sin_cos
 from raster.frame.frame import BUFFERS, MEASUREMENTS, PICTURES
 from raster.renderers.sampling import STANDARD_POSITIONS
 from raster.renderers.scanline.kernels import rasterizer
@@ -85,7 +86,7 @@ def test_a_photo_stays_and_nothing_folds_back_over_it():
 
 def still_life():
     """On a textured floor, under a near lamp."""
-    waves = np.cos(np.arange(64) * np.pi / 16)
+    waves = np.array([sin_cos(step * 180 / 16)[1] for step in range(64)])  # np.cos differs between machines
     image = (128 + 100 * waves[:, None, None] * waves[:, None] * (1, -1, 0.5)).astype("u1")
     floor = Mesh(*shapes.floor(6, -0.6), uvs=[(0, 0), (0, 3), (3, 3), (3, 0)], material=Material(diffuse_map=image))
     ball = Mesh(*shapes.sphere(3), material=Material(diffuse=(0.8, 0.3, 0.2), specular=0.5))
@@ -258,7 +259,7 @@ def test_an_empty_picture_is_explained():
         raster.render(Points([(3, 0, 1)]), lens_camera("barrel"))
 
 
-HASHES = {"barrel": "ec3f199a9168222b", "tilted": "276339808619c4f6", "circular": "e1e9d90e467171b1"}
+HASHES = {"barrel": "cf46fbe4fda293a6", "tilted": "e1852d65ffbe27ef", "circular": "229a47dd64076b0c"}
 
 
 @pytest.mark.parametrize("name", HASHES)
