@@ -14,6 +14,7 @@ import raster
 
 if os.name == "posix":
     import resource
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background ignores it
 
 def sheets(count, **material):
     corners = np.tile([(-9e3, -9e3, 1.0), (-9e3, 3e4, 1), (3e4, -9e3, 1)], (count, 1))
