@@ -1,6 +1,7 @@
 """The default number of threads under a container's quota."""
 
 import os
+import sys
 
 import pytest
 
@@ -45,6 +46,17 @@ def test_a_system_with_no_control_groups(tmp_path):
 
 @pytest.mark.parametrize(("quota", "default"), [(None, 8), (3, 3), (20, 8)])
 def test_the_quota_bounds_only_the_default(monkeypatch, quota, default):
-    monkeypatch.setattr(os, "sched_getaffinity", lambda process: range(8), raising=False)
+    monkeypatch.setattr(threads, "allowed_cores", lambda: 8)
     monkeypatch.setattr(cpu_quota, "cores", lambda: quota)
     assert (threads.count(), threads.count(5)) == (default, 5)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux says which cores a thread may use")
+def test_the_default_follows_the_affinity():
+    cores = os.sched_getaffinity(0)
+    assert threads.allowed_cores() == len(cores)
+    os.sched_setaffinity(0, [min(cores)])
+    try:
+        assert threads.count() == 1
+    finally:
+        os.sched_setaffinity(0, cores)

@@ -6,6 +6,7 @@ from libc.stdint cimport uint64_t
 cdef extern from "core/system.h" nogil:
     enum: STANDARD_ARITHMETIC
     bint cpu_has_avx2()
+    int count_cores "allowed_cores"()
     uint64_t arithmetic_mode()
     void set_arithmetic_mode(uint64_t mode)
 
@@ -15,6 +16,11 @@ __tracebackhide__ = True  # pytest leaves `call_exactly` out of its reports
 
 def has_avx2():
     return cpu_has_avx2()
+
+
+def allowed_cores():
+    """How many this thread may run on; 0 if the system does not say."""
+    return count_cores()
 
 
 def call_exactly(function, tuple arguments, dict options):

@@ -106,6 +106,15 @@ static inline int current_core(void) {
 #endif
 }
 
+/* How many cores this thread may run on; 0 if the system does not say. */
+static inline int allowed_cores(void) {
+#ifdef __linux__
+    cpu_set_t allowed[8]; /* for the 8,192 cores that Linux supports */
+    if (!sched_getaffinity(0, sizeof allowed, allowed)) return CPU_COUNT_S(sizeof allowed, allowed);
+#endif
+    return 0;
+}
+
 /* Linux often wakes a thread on its waker's core, and can leave the two sharing it for a second while another idles. */
 static inline void move_off_core(int core) {
 #ifdef __linux__

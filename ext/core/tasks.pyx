@@ -147,7 +147,7 @@ cdef class Job:
         except BaseException as error:
             self.fail(error)
 
-    cdef int run(self, Task task, void* context, tuple counts, int threads) except -1:
+    cdef int run(self, Task task, void* context, tuple counts, int threads, object meanwhile) except -1:
         cdef int phase
         assert len(counts) <= MAX_PHASES
         for phase in range(len(counts)):
@@ -155,27 +155,34 @@ cdef class Job:
             self.shared.starts[phase + 1] = self.shared.total
         self.shared.task, self.shared.context, self.shared.owner = task, context, <void*> self
         self.shared.next_poll = seconds_now() + POLL_SECONDS
-        cdef Call call = Call(work, &self.shared, min(threads, max(counts)) - 1, 0, 0, NULL)
+        cdef Call call = Call(work, &self.shared, min(threads - 1, max(counts) - (meanwhile is None)), 0, 0, NULL)
         cdef Helpers team = helpers
         team.hire(call.wanted)
+        if call.wanted > 0:
+            post(&team.pool, &call)
+        if meanwhile is not None:
+            try:
+                meanwhile()
+            except BaseException as error:
+                self.fail(error)
         with nogil:
-            if call.wanted > 0:
-                post(&team.pool, &call)
             work(&self.shared, 0)
             if call.wanted > 0:
                 withdraw(&team.pool, &call)
-        error, self.error, self.progress, self.function = self.error, None, None, None
-        if error is not None:
-            raise error
+        failure, self.error, self.progress, self.function = self.error, None, None, None
+        if failure is not None:
+            raise failure
         if self.shared.status == OUT_OF_MEMORY:
             raise MemoryError()
         return 0
 
 
-cdef int run_tasks(Task task, void* context, tuple counts, int threads, object progress=None) except -1:
+cdef int run_tasks(
+    Task task, void* context, tuple counts, int threads, object progress=None, object meanwhile=None
+) except -1:
     cdef Job job = Job()
     job.progress = progress
-    return job.run(task, context, counts, threads)
+    return job.run(task, context, counts, threads, meanwhile)
 
 
 cdef int call_function(void* context, int phase, int index, Worker* worker) noexcept with gil:
@@ -190,4 +197,4 @@ def each(function, int count, int threads):
     """Call function(i) for each i below `count`, on up to `threads` threads, and raise the first exception."""
     cdef Job job = Job()
     job.function = function
-    job.run(call_function, <void*> job, (count,), threads)
+    job.run(call_function, <void*> job, (count,), threads, None)

@@ -17,14 +17,14 @@ cdef class CanvasData:
 
     def __cinit__(self, source):
         cdef Canvas* canvas = &self.canvas
-        self.source = source
+        self.source, self.images = source, source.images.copy()
         canvas.width, canvas.height = source.size
         canvas.transparent = source.transparent
         canvas.neutral, canvas.shows_sky = source.neutral, source.shows_sky
         canvas.background[0], canvas.background[1], canvas.background[2] = source.background
-        cdef uint8_t[:, :, ::1] color = source.color
-        cdef float[:, :, ::1] linear = source.linear
-        cdef float[:, ::1] alpha = source.alpha
+        cdef uint8_t[:, :, ::1] color = self.images.get("color")
+        cdef float[:, :, ::1] linear = self.images.get("linear")
+        cdef float[:, ::1] alpha = self.images.get("alpha")
         cdef const uint8_t[::1] srgb = source.srgb
         cdef const uint8_t[:, :, ::1] photo = source.photo
         cdef const float[::1] levels

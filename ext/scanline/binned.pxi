@@ -46,7 +46,7 @@ cdef int make_chunks(Workspace workspace, int size, Bins* bins) except -1:
     return 0
 
 
-cdef int fill_bins(Visible visible, Binner binner, Bins* bins) except -1:
+cdef int fill_bins(Visible visible, Binner binner, Bins* bins, meanwhile) except -1:
     """With the faces of the plan."""
     cdef Workspace workspace = visible.workspace
     cdef const Screen* screen = &visible.screen
@@ -56,7 +56,8 @@ cdef int fill_bins(Visible visible, Binner binner, Bins* bins) except -1:
     cdef BinningJob job
     job.binner, job.plan, job.chunks = binner, &workspace.plan, bins.chunks
     job.scratch = <Scratch*> workspace.scratch.data
-    return run_tasks(project_or_bin, &job, (workspace.plan.vertices.count, bins.chunk_count), visible.threads)
+    counts = workspace.plan.vertices.count, bins.chunk_count
+    return run_tasks(project_or_bin, &job, counts, visible.threads, progress=None, meanwhile=meanwhile)
 
 
 cdef struct OcclusionJob:
@@ -82,7 +83,7 @@ cdef int leave_out_hidden(Visible visible, Binner binner, Bins* bins) except -1:
     if not (visible.screen.shortcuts and choose_occluders(occlusion, &workspace.plan, &visible.screen)):
         return 0
     plan_runs(&workspace.plan, &visible.screen, occlusion.drawn, visible.threads)
-    fill_bins(visible, binner, bins)
+    fill_bins(visible, binner, bins, None)
     open_occlusion(occlusion, &visible.screen.view)
     cdef OcclusionJob job
     memset(&job, 0, sizeof(job))
@@ -97,7 +98,7 @@ cdef int leave_out_hidden(Visible visible, Binner binner, Bins* bins) except -1:
 cdef class Binned:
     """The vertex stage and binning, done. With `layered`, translucent faces are set apart to be blended.
 
-    With `glass`, so are those that transmit light.
+    With `glass`, so are those that transmit light. While the other threads start on it, this one calls `meanwhile`.
     """
 
     cdef Bins bins
@@ -106,7 +107,8 @@ cdef class Binned:
     cdef bint layered
 
     def __cinit__(
-        self, Visible visible not None, Cull cull, *, bint layered=True, bint glass=False, LightTable light_table=None
+        self, Visible visible not None, Cull cull, *, bint layered=True, bint glass=False, LightTable light_table=None,
+        meanwhile=None,
     ):
         cdef const Screen* screen = &visible.screen
         self.visible, self.light_table = visible, light_table
@@ -118,6 +120,6 @@ cdef class Binned:
         binner.screen, binner.cull, binner.layered, binner.band_count = screen, cull, self.layered, self.bins.band_count
         leave_out_hidden(visible, binner, &self.bins)
         binner.lit = NULL if light_table is None else &light_table.lit
-        fill_bins(visible, binner, &self.bins)
+        fill_bins(visible, binner, &self.bins, meanwhile)
         if light_table is not None:
             light_table.make_room()

@@ -1,6 +1,6 @@
 # While the calling thread lights the points of a small scene in Python, the others scan bands, which needs no light.
 
-from core.workers cimport STOPPED, atomic_add, atomic_read, atomic_write
+from core.workers cimport atomic_add, atomic_read, atomic_write
 from scanline.bands cimport Drawing, Held, scan_band
 from scanline.bins cimport BINS_PER_BAND, bin_size
 from scanline.screen cimport BAND_ROWS
@@ -20,7 +20,7 @@ cdef class HeadStart:
     cdef Drawing drawing
     cdef Buffer bands, places
     cdef int room, used, called
-    cdef object meanwhile, error
+    cdef object meanwhile
 
     def __cinit__(self, Binned binned not None, meanwhile, *, bint perspective_correct):
         cdef Visible visible = binned.visible
@@ -34,26 +34,18 @@ cdef class HeadStart:
             claim(&self.bands, self.room * sizeof(Held))
             claim_zeroed(&visible.workspace.scratch, (visible.threads + self.room) * sizeof(Scratch))
             self.drawing.scratch = <Scratch*> visible.workspace.scratch.data + visible.threads
-            try:
-                run_tasks(scan_ahead, <void*> self, (binned.bins.band_count,), visible.threads)
-            finally:
-                error, self.error, self.meanwhile = self.error, None, None
-            if error is not None:
-                raise error
-        if not self.called:
+            counts = (binned.bins.band_count,)
+            run_tasks(scan_ahead, <void*> self, counts, visible.threads, progress=None, meanwhile=self.call)
+        else:
             meanwhile()
 
     def __dealloc__(self):
         release(&self.bands)
         release(&self.places)
 
-    cdef int call(self) noexcept with gil:
-        try:
-            self.meanwhile()
-        except BaseException as error:
-            self.error = error
+    def call(self):
+        self.meanwhile()
         atomic_write(&self.called, True)
-        return DONE if self.error is None else STOPPED
 
     cdef int scan(self, int number, Worker* worker) noexcept nogil:
         cdef int b, faces = 0
@@ -71,6 +63,4 @@ cdef class HeadStart:
 
 
 cdef int scan_ahead(void* context, int phase, int number, Worker* worker) noexcept nogil:
-    if atomic_read(&(<HeadStart> context).called):
-        return DONE
-    return (<HeadStart> context).call() if worker.slot == 0 else (<HeadStart> context).scan(number, worker)
+    return DONE if atomic_read(&(<HeadStart> context).called) else (<HeadStart> context).scan(number, worker)

@@ -98,6 +98,10 @@ cdef class LightTable:
     def __len__(self):
         return self.lit.total
 
+    @property
+    def terms(self):
+        return self.lit.terms
+
     def shown(self, int start, int end):
         """Of the points from `start` to `end`, those that binning marked, on either side."""
         require(self.lit.light != NULL, "a table that has been binned")

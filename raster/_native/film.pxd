@@ -3,4 +3,4 @@ from film.canvas cimport Canvas
 
 cdef class CanvasData:
     cdef Canvas canvas
-    cdef object source
+    cdef object source, images

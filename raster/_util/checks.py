@@ -31,7 +31,7 @@ def shown(value: object) -> str:
 
 def choice(name: str, value: object, allowed: Collection[T]) -> T:
     """The member of `allowed` that equals `value`."""
-    if isinstance(value, str | int | np.integer | None):
+    if value is None or isinstance(value, (str, int, np.integer)):
         for option in allowed:
             if option == value:
                 return option
@@ -62,7 +62,7 @@ def seed(value: Any) -> int:
 
 def number(name: str, value: Any, low: float = -limits.COORDINATE, high: float = limits.COORDINATE) -> float:
     try:
-        real = math.nan if isinstance(value, str | bytes) else float(value)
+        real = math.nan if isinstance(value, (str, bytes)) else float(value)
     except (TypeError, ValueError, OverflowError):
         real = math.nan
     if not low <= real <= high:

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
-from weakref import WeakKeyDictionary
+from typing import Any, ClassVar, Concatenate, Generic, ParamSpec, TypeVar
 
 import numpy as np
 
@@ -38,6 +37,16 @@ class derived(Generic[T]):
 class Value:
     """Fields are set once through `_set`, which also makes their arrays read-only."""
 
+    _derived_names: ClassVar[frozenset[str]]
+
+    def __init_subclass__(cls) -> None:
+        cls._derived_names = frozenset(name for name in dir(cls) if isinstance(getattr(cls, name), derived))
+
+    @derived
+    def _kept(self) -> dict[object, Any]:
+        """The result of each function under `kept`."""
+        return {}
+
     def _set(self, **fields: object) -> None:
         for field in fields.values():
             if isinstance(field, np.ndarray):
@@ -45,8 +54,7 @@ class Value:
         self.__dict__.update(fields)
 
     def __getstate__(self) -> dict[str, Any]:
-        kind = type(self)
-        return {k: v for k, v in self.__dict__.copy().items() if not isinstance(getattr(kind, k, None), derived)}
+        return {name: field for name, field in self.__dict__.copy().items() if name not in self._derived_names}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._set(**state)
@@ -79,12 +87,12 @@ def kept(compute: Callable[Concatenate[V, P], T]) -> Callable[Concatenate[V, P],
 
     The result must not depend on the other arguments, such as a thread count, nor hold on to the first.
     """
-    results: WeakKeyDictionary[V, T] = WeakKeyDictionary()
 
     @wraps(compute)
     def recall(value: V, /, *arguments: P.args, **options: P.kwargs) -> T:
-        if (result := results.get(value)) is not None:
-            return result
-        return results[value] if value in results else results.setdefault(value, compute(value, *arguments, **options))
+        results: dict[object, T] = value._kept
+        if compute in results:
+            return results[compute]
+        return results.setdefault(compute, compute(value, *arguments, **options))
 
     return recall

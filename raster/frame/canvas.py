@@ -22,7 +22,7 @@ DEFAULT_SIZE = (800, 600)
 
 
 class Canvas:
-    """Fresh arrays for the `outputs` among "color", "linear" and "alpha"; the others are None.
+    """`images` has a fresh array for each of the `outputs` among "color", "linear" and "alpha".
 
     `shows_sky` means that the background is light like the surfaces', so that the tone applies to it too.
     """
@@ -39,9 +39,13 @@ class Canvas:
         shows_sky: bool = False,
     ) -> None:
         self.size = width, height = size
-        self.color = np.empty((height, width, 3), np.uint8) if "color" in outputs else None
-        self.linear = np.empty((height, width, 3), np.float32) if "linear" in outputs else None
-        self.alpha = np.empty((height, width), np.float32) if "alpha" in outputs else None
+        self.images: dict[str, NDArray[Any]] = {}
+        if "color" in outputs:
+            self.images["color"] = np.empty((height, width, 3), np.uint8)
+        if "linear" in outputs:
+            self.images["linear"] = np.empty((height, width, 3), np.float32)
+        if "alpha" in outputs:
+            self.images["alpha"] = np.empty((height, width), np.float32)
         self.srgb = _srgb_table() if encoding == "srgb" else None
         self.levels = srgb_levels()
         self.transparent = background is None
@@ -51,9 +55,6 @@ class Canvas:
         self.linear_photo = image if self.photo is None else None
         self.ground_shadow = ground_shadow
         self.neutral, self.shows_sky = tone == "neutral", shows_sky
-
-    def images(self) -> dict[str, NDArray[Any]]:
-        return {name: image for name in ("color", "linear", "alpha") if (image := getattr(self, name)) is not None}
 
 
 def frame_size(

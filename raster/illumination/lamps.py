@@ -47,9 +47,10 @@ def lighting_of(lights: Iterable[Light], origin: Vector, unit: float) -> Lightin
             a, b, c = light.attenuation
             terms = a, b * step, c * step * step
             largest = max(*terms, 1e-300)  # dividing both sides by it keeps f(d)·Il within float32
-            red, green, blue = (min(part / largest, 1e20) for part in light.color)
+            red, green, blue = light.color
+            color = min(red / largest, 1e20), min(green / largest, 1e20), min(blue / largest, 1e20)
             terms = terms[0] / largest, terms[1] / largest, terms[2] / largest
-            lamp = Lamp(LampKind.POINT, (red, green, blue), exact.scale(offset, 1 / step), terms)
+            lamp = Lamp(LampKind.POINT, color, exact.scale(offset, 1 / step), terms)
             if isinstance(light, SpotLight):
                 edge, full = (exact.sin_cos(light.angle * share)[1] for share in (1, 1 - light.softness))
                 axis = exact.unit(exact.subtract(light.position, light.target))
@@ -58,6 +59,11 @@ def lighting_of(lights: Iterable[Light], origin: Vector, unit: float) -> Lightin
                 )
             result.append(lamp)
     return Lighting(ambient, result)
+
+
+def lamps_among(lights: Iterable[Light]) -> list[DirectionalLight | PointLight]:
+    """The lights that `lighting_of` makes lamps of."""
+    return [light for light in lights if isinstance(light, (DirectionalLight, PointLight))]
 
 
 def incident(lamp: Lamp, position: Floats) -> tuple[Floats, Floats | None]:

@@ -26,7 +26,10 @@ def sky_of(scene: Scene, rig_axes: Matrix) -> Sky | None:
         right, down, forward = rig_axes
         axes, level = (right, exact.scale(down, -1), exact.scale(forward, -1)), RIGS[scene.rig].sky
         return Sky(studio(), axes, level or 1.0, reflections_only=not level)
-    return next((placed(light, scene.up) for light in scene.lights if isinstance(light, EnvironmentLight)), None)
+    for light in scene.lights:
+        if isinstance(light, EnvironmentLight):
+            return placed(light, scene.up)
+    return None
 
 
 def placed(light: EnvironmentLight, up: Up) -> Sky:

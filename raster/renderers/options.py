@@ -67,13 +67,18 @@ class Options:
     @classmethod
     def given(cls, function: str, arguments: Mapping[str, object]) -> Self:
         """From the keyword arguments that a user gave to `function`."""
-        if all(map(_is_plain, arguments.values())):  # checking them again would take a tenth of a small frame
+        try:  # checking them again would take a tenth of a small frame
             return cls._remembered(function, **arguments)
+        except TypeError:
+            pass
         return cls._checked(function, arguments)
 
     @classmethod
     @lru_cache(32, typed=True)
     def _remembered(cls, function: str, /, **arguments: object) -> Self:
+        """A TypeError, as from the cache for a list, means that these arguments cannot be remembered."""
+        if not all(map(_is_plain, arguments.values())):
+            raise TypeError
         return cls._checked(function, arguments)
 
     @classmethod

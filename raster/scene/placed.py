@@ -20,7 +20,8 @@ class Placed(Value):
     def from_prototype(cls, prototype: Prototype, pose: Pose = UNMOVED) -> Self:
         """For readers and renderers, whose arrays are already checked."""
         placed = object.__new__(cls)
-        placed.__dict__.update(prototype=prototype, pose=pose)
+        fields = placed.__dict__
+        fields["prototype"], fields["pose"] = prototype, pose
         return placed
 
     @derived

@@ -180,8 +180,10 @@ def drawable(prototype: Prototype, pose: Pose) -> Drawable:
 
 
 def _meshes_of(source: object, among_others: bool = False) -> Sequence[Drawable]:
-    if isinstance(source, Mesh | Points | Lines):
+    if isinstance(source, Drawable):
         return [source]
+    if type(source) is list and {*map(type, source)} == {Mesh}:  # programs make such a list for each frame
+        return source
     if isinstance(source, str | os.PathLike):
         from raster.formats import load_objects
 

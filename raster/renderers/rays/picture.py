@@ -64,7 +64,7 @@ def traced_picture(
         marks.lay_over(sums, veil_sums)
     light, clamped = sums
     film.resolve(light, clamped)
-    return Picture(canvas.images(), light)
+    return Picture(canvas.images, light)
 
 
 def _exposed(

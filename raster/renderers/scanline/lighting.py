@@ -1,24 +1,41 @@
 """Lighting in Python: vertices for Gouraud shading, faces for flat, and fragments for Phong when given a function."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from raster._native import tasks
 from raster._util.value import kept
-from raster.illumination.lamps import Lamp, Lighting
+from raster.illumination.lamps import Lamp, Lighting, lamps_among
 from raster.illumination.models import LitPoints, Model
 from raster.illumination.reflection import DARK, LightSums, Reflectance, Reflected, light_sums, reflected
 from raster.illumination.vectors import Floats, repeated
 from raster.renderers.prepared import scene_data
 from raster.renderers.scanline.kernels import rasterizer
+from raster.renderers.scanline.options import RenderOptions
 from raster.renderers.scanline.view import View
 from raster.scene.corners import distinct_pairs
 from raster.scene.instances import Instances, Prototype
+from raster.scene.lights import Light
 from raster.scene.material import DEFAULT
 
 # Points lit at once. Smaller chunks fit the cache better, but lose more as threads hand the interpreter back and forth.
 CHUNK = 65536
+
+
+def light_table(
+    visible: rasterizer.Visible, instances: Instances, lights: Iterable[Light], options: RenderOptions, surrounded: bool
+) -> rasterizer.LightTable:
+    """With room for the terms that `LitPoints.light` in ext/scanline/lit_points.pxd describes.
+
+    Light comes in parts if the kernel has more to do to it than interpolate it.
+    """
+    scene, flat = scene_data(instances, 1), options.shading == "flat"
+    shadows = len(lamps_among(lights)) if options.casts_shadows else 0
+    in_parts = shadows or surrounded or scene.mapped or scene.has_pixel_colors or (flat and scene.has_vertex_colors)
+    point_sets = list(map(_face_points if flat else _corner_points, instances.prototypes))
+    return rasterizer.LightTable(visible, point_sets, flat, 2 * (1 + shadows) if in_parts else 1)
 
 
 class Lighter(NamedTuple):
@@ -27,17 +44,10 @@ class Lighter(NamedTuple):
     lighting: Lighting
     model: Model
     shadows: bool
-    surroundings: bool  # whether that stage of the kernel follows
 
-    def light_table(self, visible: rasterizer.Visible, flat: bool) -> rasterizer.LightTable:
-        """With room for the terms that `LitPoints.light` in ext/scanline/lit_points.pxd describes."""
-        point_sets = list(map(_face_points if flat else _corner_points, self.instances.prototypes))
-        terms = 2 * (1 + self.shadows * len(self.lighting.lamps)) if self._is_in_parts(flat) else 1
-        return rasterizer.LightTable(visible, point_sets, flat, terms)
-
-    def light_points(self, table: rasterizer.LightTable, flat: bool, threads: int) -> None:
+    def light_points(self, table: rasterizer.LightTable, threads: int) -> None:
         """Light the points that binning has marked, each on the side or sides that show."""
-        total, in_parts, reflectance = len(table), self._is_in_parts(flat), _reflectance(self.instances)
+        total, in_parts, reflectance = len(table), table.terms > 1, _reflectance(self.instances)
         size = CHUNK // (1 + len(self.lighting.lamps) // 64)  # Ctrl-C waits for a helper's chunk
         chunks = -(-total // (size * threads)) * threads
 
@@ -53,12 +63,6 @@ class Lighter(NamedTuple):
     def light_fragments(self, fragments: rasterizer.Fragments) -> LightSums:
         surface = self._surface(fragments, fragments.shininess, fragments.finish)
         return light_sums(surface, self.lighting.lamps, self.model, fragments.ior, fragments.visibility)
-
-    def _is_in_parts(self, flat: bool) -> bool:
-        """Whether the kernel has more to do to the light than interpolate it."""
-        scene = scene_data(self.instances, 1)
-        by_pixel = scene.has_pixel_colors or (flat and scene.has_vertex_colors)
-        return self.shadows or self.surroundings or scene.mapped or by_pixel
 
     def _surface(
         self, points: rasterizer.ShownPoints | rasterizer.Fragments, shininess: Floats | None, finish: Floats | None

@@ -86,8 +86,8 @@ class RenderOptions(FigureOptions):
         return self.wireframe or self.shading == "wireframe"
 
     @property
-    def has_lines(self) -> bool:
-        return self.has_wires or bool(self.edges)
+    def casts_shadows(self) -> bool:
+        return self.shadows or self.ground is True
 
     @property
     def model(self) -> Model:
@@ -101,4 +101,4 @@ class RenderOptions(FigureOptions):
 
     @property
     def calls_user_function(self) -> bool:
-        return self.is_lit and self.model not in BUILT_IN.values()
+        return callable(self.illumination) and self.is_lit and self.model not in BUILT_IN.values()

@@ -7,7 +7,7 @@ from raster import limits
 from raster._util import checks, exact
 from raster._util.exact import Matrix, Vector
 from raster._util.value import kept
-from raster.illumination.lamps import FARTHEST
+from raster.illumination.lamps import FARTHEST, lamps_among
 from raster.renderers.hierarchy import hierarchy_of
 from raster.renderers.prepared import scene_data
 from raster.renderers.scanline.kernels import rasterizer
@@ -33,7 +33,7 @@ def shadows_of(
     scene: Instances, lights: Sequence[Light], view: View, samples: int, ground: bool, threads: int
 ) -> list[rasterizer.ShadowData]:
     """For each lamp among the lights. The scene keeps each until a frame has no use for it."""
-    lamps = [light for light in lights if isinstance(light, DirectionalLight | PointLight)]
+    lamps = lamps_among(lights)
     checks.total("lights with shadows", len(lamps), limits.SHADOW_LIGHTS)
     low, high = box = scene.placement.enclosure()
     diagonal, rays = exact.length(exact.subtract(high, low)), view.size[0] * view.size[1] * samples

@@ -1,22 +1,23 @@
 """Whether a frame needs the stage that adds the light of the surroundings (ext/scanline/surroundings.pxd)."""
 
-from raster._util.color import RGB
+from collections.abc import Iterable
+
 from raster._util.exact import Matrix
+from raster.illumination.lamps import lighting_of
 from raster.illumination.models import lambert
 from raster.renderers.prepared import scene_data
 from raster.renderers.prepared_sky import albedo_table, sky_data, sky_in_use
 from raster.renderers.scanline.kernels import rasterizer
 from raster.renderers.scanline.options import RenderOptions
 from raster.renderers.scanline.view import View
+from raster.scene.lights import Light
 from raster.scene.scene import Scene
 
 
 def surroundings_of(
-    scene: Scene, rig_axes: Matrix, view: View, ambient: RGB, options: RenderOptions, threads: int
+    scene: Scene, rig_axes: Matrix, view: View, lights: Iterable[Light], options: RenderOptions, threads: int
 ) -> rasterizer.SurroundingsData | None:
     """None if the Phong family's ka·Ia is all that there is to it. Otherwise the stage adds the ambient light too."""
-    if not options.is_lit:
-        return None
     data = scene_data(scene.instances, threads)
     sky = sky_in_use(scene, rig_axes, threads)
     occlusion = None
@@ -29,7 +30,7 @@ def surroundings_of(
     return rasterizer.SurroundingsData(
         None if sky is None else sky_data(sky, threads),
         albedo_table(),
-        ambient,
+        lighting_of(lights, view.origin, view.unit).ambient,
         glossy=options.model is not lambert,
         lights_varied=options.shading != "phong" and not options.calls_user_function,
         occlusion=occlusion,

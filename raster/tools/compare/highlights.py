@@ -39,7 +39,7 @@ def is_bare(scene: Scene) -> bool:
     """Whether the user gave no lights and no material."""
     materials = (material for prototype in scene.instances.prototypes for material in prototype.materials)
     return scene.lights is None and all(
-        material is DEFAULT or vars(material) == vars(DEFAULT) for material in materials
+        material is DEFAULT or material.__getstate__() == DEFAULT.__getstate__() for material in materials
     )
 
 
