@@ -8,12 +8,12 @@
 from libc.stdint cimport int32_t, int64_t
 
 from core.vector cimport (
-    LANES, Quad, any_lane, bits, groups_in, ichoose, ilane, ile, iload, ilt, isplat, isplat_at, istore, lane,
-    lane_numbers, rarely, specialised, splat, splat_at, spread, to_float, ule, umin, vf, vi,
+    LANES, Quad, all_equal, all_lanes, any_lane, bits, groups_in, ichoose, ilane, ile, iload, ilt, imax, imin, isplat,
+    isplat_at, istore, lane, lane_numbers, rarely, specialised, splat, splat_at, spread, to_float, ule, umin, vf, vi,
 )
 from scanline.band cimport Band, DepthPlane, Record, depth_plane, key_bias, tag_of
 from scanline.clipping cimport Polygon
-from scanline.screen cimport BAND_ROWS, MAX_SAMPLES, SUBPIXEL, Box, Sampling, Screen
+from scanline.screen cimport BACK, BAND_ROWS, MAX_SAMPLES, SUBPIXEL, Box, Sampling, Screen
 from scanline.setup cimport Edges
 from scanline.ties cimport beats_owners, margin_in_keys, margin_of
 from scene.warp cimport Rectangle, Spots, Warp, rectangle_of, spots_at, spots_near
@@ -226,6 +226,17 @@ cdef inline void walk_edges(
             remainder -= divisor & -<int64_t> carry
 
 
+cdef inline bint is_span_hidden(
+    const int32_t* keys, Py_ssize_t x, Py_ssize_t right, const Pen* pen, vf base, vf per_x, vf dx
+) noexcept nogil:
+    """Whether the nearer end of a span is behind all that it covers, by more than its margin."""
+    cdef vi first = bits(base + per_x * dx), last = bits(base + per_x * (dx + splat(right - x)))
+    cdef vi high_bias = pen.bias + (pen.bias - pen.low_bias), farthest = iload(keys + max(x, right - LANES))
+    while x + LANES < right:
+        farthest, x = imin(farthest, iload(keys + x)), x + LANES
+    return all_lanes(ilt(imax(first + first + high_bias, last + last + high_bias), farthest))
+
+
 cdef inline specialised cover_spans(
     const Screen* screen, const Band* band, const Spans* spans, int sample, Box box, Pen* pen, bint settling,
     Py_ssize_t* filled,
@@ -238,6 +249,9 @@ cdef inline specialised cover_spans(
     cdef int32_t* keys
     cdef int32_t* ids
     cdef Py_ssize_t x, right, row, top = band.top, stride = band.stride
+    cdef vi nearness
+    cdef bint shortcuts = screen.shortcuts and not settling
+    cdef bint likely_hidden = shortcuts and tag_of(band.records + pen.id) & BACK
     cdef int32_t* first_keys = band.keys + sample * band.plane
     cdef int32_t* first_ids = band.ids + sample * band.plane
     for row in range(max(box.top - top, 0), min(box.bottom + 1, band.bottom) - top):
@@ -247,6 +261,13 @@ cdef inline specialised cover_spans(
         keys, ids, filled[0] = first_keys + row * stride, first_ids + row * stride, filled[0] + right - x
         base = splat(depth.value + depth.per_y * ((<float> (top + row) - depth.y) + offset_y))
         dx = first_dx + splat(<float> x - depth.x)  # sixteenths of a pixel, so every sum is exact
+        if likely_hidden and ids[x] and is_span_hidden(keys, x, right, pen, base, per_x, dx):
+            continue
+        while shortcuts and x + LANES < right and all_equal(ids + x, 0):  # there is nothing to test against
+            nearness = bits(base + per_x * dx)
+            istore(keys + x, nearness + nearness + pen.bias)
+            istore(ids + x, pen.ids)
+            x, dx = x + LANES, dx + splat(LANES)
         while x + LANES < right:
             test_and_write(screen, band, pen, keys + x, ids + x, isplat(-1), base + per_x * dx, settling)
             x, dx = x + LANES, dx + splat(LANES)
