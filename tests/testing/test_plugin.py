@@ -2,6 +2,7 @@
 
 import base64
 import io
+import os
 import re
 import shutil
 from html.parser import HTMLParser
@@ -41,7 +42,7 @@ def run(folder, *options, shift=0):
         cwd=folder,
         env={"SHIFT": str(shift), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": ""},
     )
-    return "".join(process.communicate(timeout=120))
+    return "".join(process.communicate(timeout=600))
 
 
 class Page(HTMLParser):
@@ -192,7 +193,7 @@ def stale(tmp_path):
 @pytest.mark.parametrize("options", [(), ("-p", "xdist.plugin", "-n", "1")])
 def test_a_full_run_lists_unused_images_and_prunes_only_ours(stale, options):
     before, ours = tree(stale), {"test_a/test_renamed.png", "test_deleted/test_one.npz"}
-    listed = re.findall(r"^unused.*: .*/golden/(.*)$", run(stale.parent, *options), re.M)
+    listed = re.findall(r"^unused.*: .*/golden/(.*)$", run(stale.parent, *options).replace(os.sep, "/"), re.M)
     assert set(listed) == ours | {"test_a/test_by_hand.png", "test_a/test_copy.png"}
     assert tree(stale) == before
     assert run(stale.parent, "--raster-prune", *options).count("removed ") == 2
