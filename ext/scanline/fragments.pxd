@@ -58,6 +58,7 @@ cdef struct Batch:
     Span* spans  # the groups, in order; or NULL if each group has its own records, pixels and weights
     int span_count
     bint weighted  # the spans' groups come with their own pixels and weights, which may be only some of the samples
+    bint ends_at_sums  # shading leaves `color` unset: see plain_pixels.pxd
     float* visibility  # (count, lamps, LANES) the share of each lamp that no shadow blocks; NULL without shadows
     const float* corner_table  # see corners.pxd; or NULL
 

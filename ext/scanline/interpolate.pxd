@@ -123,25 +123,39 @@ cdef inline specialised interpolate_spans(
             group += 1
 
 
-cdef inline specialised interpolate_groups(
-    const Shader* shader, const Band* band, const Batch* batch, const Sight* sight, int attribute, const Source* only,
-    const float* table,
+cdef inline specialised weigh_groups(
+    const Band* band, const Batch* batch, const Sight* sight, bint inside, bint keeps_depth, bint keeps_tag
 ) noexcept nogil:
     cdef const Record* records = band.records
     cdef Group* group = batch.groups
     cdef Planes p
-    cdef Corners corners
     cdef Weights at
+    cdef int _g
+    for _g in range(batch.count):
+        load_planes(records, &group.record, False, &p)
+        find_weights(sight, &p, group.x, group.y, inside, &at)
+        group.b1, group.b2 = at.b1, at.b2
+        if keeps_depth:
+            group.w = at.w
+        if keeps_tag:
+            group.tag = bits(p.v.w)
+        group += 1
+
+
+cdef inline specialised interpolate_groups(
+    const Shader* shader, const Band* band, const Batch* batch, const Sight* sight, int attribute, const Source* only,
+    const float* table, bint simple,
+) noexcept nogil:
+    cdef Group* group = batch.groups
+    cdef Corners corners
     cdef V3 value
     cdef int _g, count = batch.count
     if not table and shader.screen.scene.own_vertex_count > CACHED_VALUES and shader.mode != FLAT_SHADING:
         prefetch_corners(shader, band, batch, attribute, only)
-    for _g in range(count):
-        load_planes(records, &group.record, False, &p)
-        find_weights(sight, &p, group.x, group.y, False, &at)
-        group.b1, group.b2, group.w, group.tag = at.b1, at.b2, at.w, bits(p.v.w)
-        group += 1
-    group = batch.groups
+    if simple and shader.screen.sampling.count == 1 and shader.screen.shortcuts and not shader.handover:
+        weigh_groups(band, batch, sight, True, attribute == NORMALS, table == NULL)
+    else:
+        weigh_groups(band, batch, sight, False, True, True)
     for _g in range(count):
         if table:
             value = xyz(gather_mixed(table, <const int32_t*> &group.record, group.b1, group.b2))
@@ -173,13 +187,13 @@ cdef inline specialised interpolate_as(
     elif batch.spans:
         interpolate_spans(shader, band, batch, &sight, attribute, False, False)
     elif batch.corner_table:
-        interpolate_groups(shader, band, batch, &sight, attribute, NULL, batch.corner_table)
+        interpolate_groups(shader, band, batch, &sight, attribute, NULL, batch.corner_table, simple)
     elif has_one_source(shader):
         only = source_of(shader, attribute, 0)
         assume(only.index != NULL)
-        interpolate_groups(shader, band, batch, &sight, attribute, &only, NULL)
+        interpolate_groups(shader, band, batch, &sight, attribute, &only, NULL, simple)
     else:
-        interpolate_groups(shader, band, batch, &sight, attribute, NULL, NULL)
+        interpolate_groups(shader, band, batch, &sight, attribute, NULL, NULL, simple)
 
 
 cdef inline void look_through_lens(const Warp* warp, const Batch* batch) noexcept nogil:
@@ -202,7 +216,7 @@ cdef inline void interpolate(
 ) noexcept nogil:
     """Set `color` from the light at the corners, or else the position and the normal on the eye's side.
 
-    If `simple`, no later stage needs a span's weights or records, so they are not stored.
+    If `simple`, no later stage needs the weights or the records, so they may not be stored.
     """
     if shader.screen.view.warp:
         look_through_lens(shader.screen.view.warp, batch)

@@ -24,7 +24,8 @@ from scanline.layer_faces cimport Faces, list_faces
 from scanline.layer_fragments cimport colors_at, keep_results, take_batch
 from scanline.mark_shade cimport add_marks, mark_light
 from scanline.painter cimport Painter, open_batches, shade_batch
-from scanline.samples cimport add_fragments, all_are, split_pixels, write_plain
+from scanline.plain_pixels cimport write_plain
+from scanline.samples cimport add_fragments, all_are, split_pixels
 from scanline.scratch cimport LAYER_ORDER, LAYERS, SHOWN_INSTANCES, VEILS
 from scanline.screen cimport Screen
 from scanline.shade cimport is_simple

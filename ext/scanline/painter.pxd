@@ -31,7 +31,7 @@ cdef inline bint open_batches(const Shader* shader, Scratch* scratch, Batch* of_
         return False
     of_groups.groups, of_groups.count, of_groups.spans, of_groups.span_count = memory, 0, NULL, 0
     of_groups.weighted, of_groups.visibility = False, visibility if shares else NULL
-    of_groups.corner_table = NULL
+    of_groups.corner_table, of_groups.ends_at_sums = NULL, False
     of_spans[0] = of_groups[0]
     of_spans.groups, of_spans.spans = memory + groups, spans
     return True

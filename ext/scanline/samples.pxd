@@ -13,18 +13,19 @@ from core.vector cimport (
 )
 from core.workers cimport DONE, OUT_OF_MEMORY, STOPPED, interrupted
 from film.canvas cimport Canvas
-from film.resolve cimport BRIGHTEST, Pixels, bare_pixels, codes_of, color_at, put, put_background, write_codes
+from film.resolve cimport BRIGHTEST, Pixels, bare_pixels, codes_of, put, put_background
 from film.tone cimport displayed
 from scanline.band cimport Band
 from scanline.corners cimport LIGHT, NORMALS, corner_table
 from scanline.fragments cimport LISTING, TAKING, Batch, Group, Span, batch_size, has_opacity, is_at, is_slow
 from scanline.painter cimport Painter, open_batches, shade_batch
+from scanline.plain_pixels cimport (
+    AHEAD, color_of, image_of, may_end_at_sums, needs_only_interpolation, sole_reflectance, write_from_sums,
+    write_group, write_interpolated, write_plain,
+)
 from scanline.screen cimport MAX_SAMPLES
 from scanline.shade cimport has_whole_color
-
-
-cdef enum:
-    AHEAD = 4  # groups
+from shading.reflection cimport Reflectance
 
 
 cdef inline void add_fragments(Pixels* pixels, V3 color, vf weight, bint linear, bint neutral) noexcept nogil:
@@ -33,36 +34,6 @@ cdef inline void add_fragments(Pixels* pixels, V3 color, vf weight, bint linear,
     pixels.coverage = pixels.coverage + weight
     if linear:
         pixels.light = plus(pixels.light, scaled(clamp3(color, 0, BRIGHTEST), weight))
-
-
-cdef inline specialised write_group(const Canvas* canvas, const uint8_t* srgb, const Group* group) noexcept nogil:
-    """Its colour has been replaced by codes."""
-    write_codes(srgb, &group.color, color_at(canvas, group.column, group.row))
-
-
-cdef inline specialised write_colors(
-    const Canvas* canvas, const uint8_t* srgb, Group* groups, int count
-) noexcept nogil:
-    """The groups' colours are their pixels' own, on a plain canvas.
-
-    Codes are worked out a few groups ahead of their look-ups, so the vector and the load units work side by side.
-    """
-    cdef Canvas image
-    image.color, image.width = canvas.color, canvas.width
-    cdef int g
-    for g in range(min(count, <int> AHEAD)):
-        groups[g].color = codes_of(srgb, groups[g].color)
-    for g in range(count):
-        if g + AHEAD < count:
-            groups[g + AHEAD].color = codes_of(srgb, groups[g + AHEAD].color)
-        write_group(&image, srgb, groups + g)
-
-
-cdef inline void write_plain(const Canvas* canvas, Group* groups, int count) noexcept nogil:
-    if canvas.srgb:
-        write_colors(canvas, canvas.srgb, groups, count)
-    else:
-        write_colors(canvas, NULL, groups, count)
 
 
 cdef inline void write_floats(const Canvas* canvas, const Group* groups, int count) noexcept nogil:
@@ -81,6 +52,11 @@ cdef inline void write_floats(const Canvas* canvas, const Group* groups, int cou
 
 
 cdef inline int write_spans(Painter* painter, const Band* band, Batch* batch) noexcept nogil:
+    if needs_only_interpolation(painter, batch):
+        write_interpolated(painter, band, batch)
+        batch.count = batch.span_count = 0
+        return DONE
+    batch.ends_at_sums = may_end_at_sums(painter, batch)
     if shade_batch(painter, band, batch) != DONE:
         return STOPPED
     cdef const Canvas* canvas = &painter.canvas
@@ -89,6 +65,9 @@ cdef inline int write_spans(Painter* painter, const Band* band, Batch* batch) no
     cdef Pixels pixels
     cdef int g, count = 0 if is_at(&painter.shader, LISTING) else batch.count
     batch.count = batch.span_count = 0
+    if batch.ends_at_sums:
+        write_from_sums(painter, batch.groups, count)
+        return DONE
     cdef bint opaque_codes = canvas.color and not canvas.neutral and painter.shader.screen.shortcuts
     if (canvas.plain or opaque_codes) and not see_through:
         write_floats(canvas, batch.groups, count)
@@ -101,16 +80,16 @@ cdef inline int write_spans(Painter* painter, const Band* band, Batch* batch) no
     return DONE
 
 
-cdef inline int write_mixed(Painter* painter, const Band* band, Batch* batch) noexcept nogil:
-    if shade_batch(painter, band, batch) != DONE:
-        return STOPPED
+cdef inline specialised resolve_mixed(
+    const Painter* painter, const Batch* batch, const Reflectance* sole
+) noexcept nogil:
+    """For a shaded batch. `sole` is as for `color_of`."""
     cdef const Canvas* canvas = &painter.canvas
     cdef const uint8_t* srgb = canvas.srgb
     cdef bint linear = canvas.linear != NULL, neutral = canvas.neutral
     cdef bint see_through = has_opacity(&painter.shader) and not painter.shader.layered
     cdef V3 color, background = splat3(canvas.background)
-    cdef Canvas image
-    image.color, image.width = canvas.color, canvas.width
+    cdef Canvas image = image_of(canvas)
     cdef Pixels whole, pixels = bare_pixels()
     cdef vf weight
     cdef Group* groups = batch.groups
@@ -120,11 +99,12 @@ cdef inline int write_mixed(Painter* painter, const Band* band, Batch* batch) no
     cdef bint all_or_nothing = painter.shader.screen.sampling.count == 1 and not see_through
     for g in range(0 if is_at(&painter.shader, LISTING) else batch.count):
         group = groups + g
+        color = color_of(group, sole)
         if all_or_nothing and group.column <= last_direct:
-            color = choose3(lt(splat(0), group.weight), group.color, background)
+            color = choose3(lt(splat(0), group.weight), color, background)
         else:
             weight = group.weight * group.surface.opacity if see_through else group.weight
-            add_fragments(&pixels, group.color, weight, linear, neutral)
+            add_fragments(&pixels, color, weight, linear, neutral)
             if not group.last:
                 continue
             if group.column > last_direct:
@@ -139,6 +119,18 @@ cdef inline int write_mixed(Painter* painter, const Band* band, Batch* batch) no
             write_group(&image, srgb, done - <int> AHEAD)
     for g in range(max(finished - <int> AHEAD, 0), finished):
         write_group(&image, srgb, groups + g)
+
+
+cdef inline int write_mixed(Painter* painter, const Band* band, Batch* batch) noexcept nogil:
+    cdef Reflectance sole
+    batch.ends_at_sums = may_end_at_sums(painter, batch)
+    if shade_batch(painter, band, batch) != DONE:
+        return STOPPED
+    if batch.ends_at_sums:
+        sole = sole_reflectance(&painter.shader)
+        resolve_mixed(painter, batch, &sole)
+    else:
+        resolve_mixed(painter, batch, NULL)
     batch.count = 0
     return DONE
 

@@ -67,6 +67,20 @@ cdef inline Reflected interpolated_light(
     return light
 
 
+cdef inline LightSums in_all_channels(LightSums sums) noexcept nogil:
+    """Of grey lamps, which set only the first."""
+    sums.diffuse = v3(sums.diffuse.x, sums.diffuse.x, sums.diffuse.x)
+    sums.specular = v3(sums.specular.x, sums.specular.x, sums.specular.x)
+    return sums
+
+
+cdef inline V3 color_from_sums(const Reflectance* r, const LightSums* grey_sums) noexcept nogil:
+    """What `find_colors` gives where shading is simple and nothing glows."""
+    cdef LightSums sums = in_all_channels(grey_sums[0])
+    cdef Reflected light = reflected(r, &sums, False)
+    return plus(light.body, light.highlight)
+
+
 cdef inline specialised find_colors(
     const Shader* shader, const Band* band, const Batch* batch, bint simple
 ) noexcept nogil:
@@ -89,10 +103,7 @@ cdef inline specialised find_colors(
             r = reflectance_by_lane(group.materials, ambient)
             known = group.materials[0] if has_only(group, group.materials[0]) else NULL
         if mode == PHONG_SHADING:
-            sums = group.sums
-            if one_channel:
-                sums.diffuse = v3(sums.diffuse.x, sums.diffuse.x, sums.diffuse.x)
-                sums.specular = v3(sums.specular.x, sums.specular.x, sums.specular.x)
+            sums = in_all_channels(group.sums) if one_channel else group.sums
             light = reflected(&r, &sums, traits.fresnel)
         elif mode == UNLIT_SHADING:
             light.body, light.highlight = plus(r.base, r.diffuse), grey(0)
@@ -146,6 +157,8 @@ cdef inline int shade(const Shader* shader, const Band* band, const Batch* batch
             return DONE
         if shader.mode == PHONG_SHADING and not shader.handover:
             light_by_lamps(shader, batch)
+        if batch.ends_at_sums:
+            return DONE
         if simple and not whole_color:
             find_colors(shader, band, batch, True)
         elif not whole_color:

@@ -18,7 +18,7 @@ def assert_same_without_shortcuts(monkeypatch):
     make = rasterizer.Visible
 
     def check(scene, camera=None, **options):
-        frames, counts = [], []
+        frames, colors, counts = [], [], []
         for shortcuts in True, False:
             made = []
 
@@ -28,10 +28,12 @@ def assert_same_without_shortcuts(monkeypatch):
 
             monkeypatch.setattr(visible.rasterizer, "Visible", make_visible)
             frames.append(raster.render(scene, camera, buffers=BUFFERS, **options))
+            colors.append(raster.render(scene, camera, **options).color)  # alone, it is written by other loops
             counts.append(max(parts.face_count for parts in made))  # which fails if there is another way to the kernel
         assert frames[0].mask.any()
         for name in BUFFERS:
             assert np.array_equal(getattr(frames[0], name), getattr(frames[1], name)), name
+        assert np.array_equal(*colors)
         return counts
 
     return check
@@ -50,6 +52,20 @@ def test_hidden_back_faces_and_faces_between_samples(assert_same_without_shortcu
     rng = np.random.default_rng(0)
     ragged = raster.Mesh(vertices * rng.uniform(0.99, 1, (len(vertices), 1)), faces[rng.random(len(faces)) > 0.001])
     assert_same_without_shortcuts(ragged, width=size, height=size, samples=samples)
+
+
+@pytest.mark.parametrize("samples", [1, 4])
+@pytest.mark.parametrize("shadows", [False, True])
+@pytest.mark.parametrize("shading", ["flat", "gouraud", "phong"])
+@pytest.mark.parametrize("subdivisions", [1, 4])
+def test_one_material_under_grey_lamps(assert_same_without_shortcuts, subdivisions, shading, shadows, samples):
+    """Coarse faces fill spans, and hide parts of the back faces that show through the holes."""
+    vertices, faces = shapes.sphere(subdivisions)
+    material = raster.Material(diffuse=(0.8, 0.5, 0.2), specular=(0.2, 0.4, 0.6), shininess=20)
+    mesh = raster.Mesh(vertices, np.delete(faces, np.s_[::7], 0), normals=vertices, material=material)
+    lights = [raster.AmbientLight(0.1), raster.PointLight((3, 4, 5), 0.7), raster.DirectionalLight((-1, 0, 1), 0.4)]
+    options = {"width": 323, "height": 250, "shading": shading, "shadows": shadows, "samples": samples}
+    assert_same_without_shortcuts(raster.Scene(mesh, lights=lights), **options)
 
 
 @pytest.mark.parametrize("shading", ["gouraud", "phong"])
