@@ -83,6 +83,7 @@ cdef int leave_out_hidden(Visible visible, Binner binner, Bins* bins) except -1:
     if not (visible.screen.shortcuts and choose_occluders(occlusion, &workspace.plan, &visible.screen)):
         return 0
     plan_runs(&workspace.plan, &visible.screen, occlusion.drawn, visible.threads)
+    binner.drops_small_backs = True
     fill_bins(visible, binner, bins, None)
     open_occlusion(occlusion, &visible.screen.view)
     cdef OcclusionJob job

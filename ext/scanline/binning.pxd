@@ -42,6 +42,7 @@ cdef struct Binner:
     bint layered  # translucent faces go in bins of their own
     bint glass  # and so do those that transmit light
     bint tiny_faces  # many hold no sample, so it pays to look for those
+    bint drops_small_backs  # for occluders, since a closed shape hides as much without them
     const LitPoints* lit  # to be marked, or NULL
     int band_count
 
@@ -89,7 +90,8 @@ cdef inline specialised judge_faces(
     cdef CornerRows corners
     cdef Triangles t
     cdef vi dead, back, flipped, bands, mirrored = isplat(instance.mirrored)
-    cdef vi culled = isplat(culled_side(binner.cull, instance.prototype))
+    cdef int side = culled_side(binner.cull, instance.prototype)
+    cdef vi culled = isplat(BACK if side < 0 and binner.drops_small_backs else side)
     cdef bint tiny_faces = binner.tiny_faces, ahead = instance.geometry.vertex_count > 16384
     cdef Py_ssize_t face, last = start + count - 1, very_last = instance.geometry.face_count - 1
     cdef int group, at, i, k

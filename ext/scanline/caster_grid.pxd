@@ -10,7 +10,7 @@ from libc.string cimport memcpy
 
 from core.vector cimport (
     LANES, V3, all_lanes, choose, f4, ieq, iload, isplat, keep, lane4, le, least, load4, lt, prefetch, specialised,
-    splat, vf, vi, vmax, vmin,
+    splat, splat_at, vf, vi, vmax, vmin,
 )
 from scanline.casters cimport Caster, Face
 from scanline.cells cimport Cell, Cells, enter_inner_grids
@@ -53,7 +53,7 @@ cdef struct Trial:
 cdef inline vf plane_value(const float* plane, const V3* p, bint upright) noexcept nogil:
     """An `upright` plane holds the z axis's direction."""
     cdef f4 terms = load4(plane)
-    cdef vf across = splat(lane4(terms, 0)) * p.x + splat(lane4(terms, 1)) * p.y, offset = splat(lane4(terms, 3))
+    cdef vf across = splat(lane4(terms, 0)) * p.x + splat(lane4(terms, 1)) * p.y, offset = splat_at(plane + 3)
     return across + (offset if upright else splat(lane4(terms, 2)) * p.z + offset)
 
 
@@ -93,7 +93,7 @@ cdef inline specialised run_trials_as(
         trial = trials[i]
         prefetch(casters + (trials[i + AHEAD].entry.code >> 1))
         caster, packet = casters + (trial.entry.code >> 1), trial.visit.packet
-        crossing = le(trial.visit.z, splat(trial.entry.top)) & within_edges(caster, &packet.origin, distant)
+        crossing = le(trial.visit.z, splat_at(&trials[i].entry.top)) & within_edges(caster, &packet.origin, distant)
         behind = packet.behind + (trial.entry.code & 1)
         behind[0] = vmax(keep(crossing, plane_value(caster.planes[3], &packet.origin, False)), behind[0])
 

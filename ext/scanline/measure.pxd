@@ -29,6 +29,7 @@ from scene.warp cimport Warp, spot_at
 cdef enum:
     TILE_COLUMNS = 64
     TILE_PIXELS = TILE_COLUMNS * BAND_ROWS
+    LAG = 8  # pairs of pixels
 
 
 cdef struct Measures:  # the buffers of a Frame; NULL where not asked for
@@ -206,19 +207,29 @@ cdef inline uint64_t bits_of(const double* value) noexcept nogil:
     return (<const uint64_t*> value)[0]
 
 
+cdef inline bint is_doubtful(const Tile* tile, int i) noexcept nogil:
+    """A double from 0 up to 2 has neither of its top bits set."""
+    return (bits_of(tile.weights[0] + i) | bits_of(tile.weights[1] + i) | bits_of(tile.weights[2] + i)) >> 62 != 0
+
+
 cdef inline void find_weights(const Screen* screen, Tile* tile) noexcept nogil:
+    """The scalar units look for doubtful weights a little way behind the vector units."""
     cdef d2 x[3]
     cdef d2 y[3]
     cdef d2 weights[3]
-    cdef int i, k, count = tile.pixel_count
+    cdef int32_t doubtful[TILE_PIXELS + 1]
+    cdef int i, k, count = tile.pixel_count, looked = 0, found = 0
     for i in range((count + 1) // 2):
         relative_corners(tile, 2 * i, 2 * i + 1, x, y)
         weights_around(x, y, weights)
         for k in range(3):
             store2(tile.weights[k] + 2 * i, weights[k])
-    for i in range(count):  # a double from 0 up to 2 has neither of its top bits set
-        if (bits_of(tile.weights[0] + i) | bits_of(tile.weights[1] + i) | bits_of(tile.weights[2] + i)) >> 62:
-            keep_on_face(screen, tile, i)
+        for k in range(2 if i >= LAG else 0):
+            doubtful[found], found, looked = looked, found + is_doubtful(tile, looked), looked + 1
+    for i in range(looked, count):
+        doubtful[found], found = i, found + is_doubtful(tile, i)
+    for i in range(found):
+        keep_on_face(screen, tile, doubtful[i])
 
 
 cdef inline Point between(const Edges* edges, const Tile* tile, int i) noexcept nogil:

@@ -1,8 +1,6 @@
 """A camera's arithmetic (projection.pxd). In Python it would take a quarter of a small frame."""
 
-from numpy import ndarray
-
-from libc.math cimport fabs, sqrt
+from libc.math cimport sqrt
 
 from core.points cimport Bounds, Point, as_tuple, pcross, pdot, psub, punit, read_point
 from scene.projection cimport (
@@ -48,18 +46,3 @@ def planes(projection, double deepest):
     cdef Projection p
     read_projection(&p, projection)
     return near_plane(&p, deepest), p.far
-
-
-def plain_vector(value, double largest):
-    """The three numbers of a tuple or an array, as floats. None for anything else, or if any is not within ±largest."""
-    parts = value if type(value) is tuple else ()
-    if type(value) is ndarray and value.size == 3 and value.dtype.kind in "iuf":
-        parts = value.tolist()
-    if len(parts) != 3:
-        return None
-    for part in parts:
-        if type(part) is not float and not (type(part) is int and part.bit_length() < 64):
-            return None
-        if not fabs(<double> part) <= largest:
-            return None
-    return as_tuple(read_point(parts))

@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from cpython.buffer cimport PyBuffer_Release
 from libc.math cimport fabs
 from libc.stdlib cimport free, malloc
 
+from core.buffers cimport open_buffer
 from core.memory cimport require
 from core.points cimport point, point_at
 from scene.pose cimport Affine, NormalMatrix, composed, find_normal_matrix, identity, is_identity, moved
@@ -12,15 +14,24 @@ from scene.pose cimport Affine, NormalMatrix, composed, find_normal_matrix, iden
 cimport cython
 
 
-cdef bint read_affine(const double[:, :, :] matrices, Py_ssize_t i, double limit, Affine* pose) noexcept:
-    """From a (4,4) matrix. False unless it is within the limit, and its last row is (0, 0, 0, 1) to six places."""
+cdef struct Matrix:  # (4,4) doubles
+    const char* data
+    const Py_ssize_t* strides
+
+
+cdef inline double entry(Matrix matrix, int row, int column) noexcept:
+    return (<const double*> (matrix.data + row * matrix.strides[0] + column * matrix.strides[1]))[0]
+
+
+cdef bint read_affine(Matrix matrix, double limit, Affine* pose) noexcept:
+    """False unless it is within the limit, and its last row is (0, 0, 0, 1) to six places."""
     cdef int row, column
     for column in range(4):
-        if not fabs(matrices[i, 3, column] - (column == 3)) <= 1e-6:
+        if not fabs(entry(matrix, 3, column) - (column == 3)) <= 1e-6:
             return False
     for row in range(3):
-        pose.rows[row] = point(matrices[i, row, 0], matrices[i, row, 1], matrices[i, row, 2])
-    pose.shift = point(matrices[i, 0, 3], matrices[i, 1, 3], matrices[i, 2, 3])
+        pose.rows[row] = point(entry(matrix, row, 0), entry(matrix, row, 1), entry(matrix, row, 2))
+    pose.shift = point(entry(matrix, 0, 3), entry(matrix, 1, 3), entry(matrix, 2, 3))
     return is_within(pose, limit)
 
 
@@ -33,8 +44,8 @@ cdef bint is_within(const Affine* pose, double limit) noexcept:
     return True
 
 
-cdef bint follow(const double[:, :, :] matrices, Py_ssize_t i, const Affine* first, double limit, Affine* out) noexcept:
-    if not read_affine(matrices, i, limit, out):
+cdef bint follow(Matrix matrix, const Affine* first, double limit, Affine* out) noexcept:
+    if not read_affine(matrix, limit, out):
         return False
     if not is_identity(first):
         out[0] = composed(out, first)
@@ -57,11 +68,16 @@ cdef class Pose:
     def __cinit__(self):
         self.affine = identity()
 
-    def then(self, const double[:, :] matrix not None, double limit):
-        """This pose followed by a (4,4) matrix; or None if that is not affine, or a number passes the limit."""
-        require(matrix.shape[0] == matrix.shape[1] == 4, "matrix")
+    def then(self, matrix, double limit):
+        """This pose followed by an affine (4,4) float64 matrix. None for anything else, or past the limit."""
         cdef Pose pose = Pose.__new__(Pose)
-        return pose if follow(matrix[None], 0, &self.affine, limit, &pose.affine) else None
+        cdef Py_buffer view
+        if not open_buffer(matrix, "d", &view):
+            return None
+        cdef bint fits = view.ndim == 2 and view.shape[0] == view.shape[1] == 4
+        fits = fits and follow(Matrix(<const char*> view.buf, view.strides), &self.affine, limit, &pose.affine)
+        PyBuffer_Release(&view)
+        return pose if fits else None
 
     @property
     def matrix(self):
@@ -127,9 +143,11 @@ cdef class Poses:
         """Each pose followed by its row of (N,4,4) matrices; or else the number of the first that `Pose` refuses."""
         require(matrices.shape[0] == self.count and matrices.shape[1] == matrices.shape[2] == 4, "matrices")
         cdef Poses result = Poses(self.count)
+        cdef Matrix matrix
         cdef Py_ssize_t i
         for i in range(self.count):
-            if not follow(matrices, i, self.affines + i, limit, result.affines + i):
+            matrix = Matrix(<const char*> &matrices[i, 0, 0], &matrices.strides[1])
+            if not follow(matrix, self.affines + i, limit, result.affines + i):
                 return i
         return result
 

@@ -137,14 +137,3 @@ def towards(target, const float[:, :] points, float[:, ::1] out):
             offset = scaled(offset, splat(1) / size)
             out[0, i], out[1, i], out[2, i] = lane(offset.x, 0), lane(offset.y, 0), lane(offset.z, 0)
             out[3, i] = lane(size, 0)
-
-
-def all_within(const float[::1] values, float largest):
-    """Whether no value is NaN, or larger than that in size."""
-    cdef Py_ssize_t i, count = values.shape[0]
-    cdef vi within = isplat(-1)
-    for i in range(count // LANES):
-        within = within & le(vabs(load(&values[i * LANES])), splat(largest))
-    for i in range(count - count % LANES, count):
-        within = within & le(vabs(splat(values[i])), splat(largest))
-    return all_lanes(within)

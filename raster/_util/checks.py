@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from raster import limits
-from raster._native.cameras import plain_vector
+from raster._native.numbers import are_plainly_within, plain_vector
 from raster._native.processor import call_exactly
 from raster._util.errors import RasterError, did_you_mean
 from raster._util.exact import Vector
@@ -93,6 +93,8 @@ def numeric_or_mask(name: str, value: Any) -> NDArray[Any]:
 
 def finite(name: str, array: NDArray[Any], largest: float = limits.COORDINATE) -> None:
     """Refuse NaN, infinity and magnitudes above `largest`, naming the first."""
+    if are_plainly_within(array, largest):
+        return
     if array.size and not (-largest <= float(array.min()) and float(array.max()) <= largest):
         where = tuple(np.argwhere(~(np.abs(array.astype(np.float64)) <= largest))[0].tolist())
         raise RasterError(f"{name}{list(where)} is {array[where]}: it must be finite and within ±{largest:g}")

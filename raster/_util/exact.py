@@ -93,7 +93,11 @@ def unit_rows(rows: NDArray[np.float64]) -> NDArray[np.float32]:
     """`unit` of each of (N,3) rows, in single precision."""
     x, y, z = rows.T
     size = np.sqrt(x * x + y * y + z * z)
-    return np.ascontiguousarray(rows / np.where(size > 0, size, 1)[:, None], np.float32)
+    size[~(size > 0)] = 1
+    result = np.empty(rows.shape, np.float32)
+    for part, out in zip(rows.T, result.T, strict=True):  # NumPy is slow along an axis of three
+        np.divide(part, size, out=out)
+    return result
 
 
 def apply(m: Matrix, a: Vector) -> Vector:

@@ -9,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from raster._native.numbers import are_plainly_within
 from raster._util import checks
 from raster._util.color import RGB
 from raster._util.errors import RasterError
 from raster.illumination.lamps import BLACK, Lamp, incident
 from raster.illumination.models import BUILT_IN, LitPoints, Model, Surface, metallic_roughness
-from raster.illumination.vectors import Floats, all_within, dot
+from raster.illumination.vectors import Floats, dot
 from raster.scene.material import Material
 
 DARK = np.zeros((1, 1), np.float32)
@@ -195,7 +196,7 @@ def _checked(function: str, label: str, value: object, count: int) -> Floats:
     if type(value) is np.ndarray and value.shape == (count,):  # the usual kinds, in one pass
         if value.dtype.kind == "b":
             return value.astype(np.float32)
-        if value.dtype == np.float32 and all_within(value, LARGEST_TERM):
+        if value.dtype == np.float32 and are_plainly_within(value, LARGEST_TERM):
             return value
     name, is_mask = f"{function}'s {label} term", np.asarray(value).dtype.kind == "b"
     term = checks.numeric(name, np.asarray(value, np.float32) if is_mask else value)

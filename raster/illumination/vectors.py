@@ -77,8 +77,3 @@ def towards(target: Vector, points: Floats) -> tuple[Floats, Floats]:
     result = np.empty((4, points.shape[1]), np.float32)
     kernels.towards(target, points, result)
     return result[:3], result[3]
-
-
-def all_within(values: Floats, largest: float) -> bool:
-    """Whether no value is NaN, or larger than that in size."""
-    return kernels.all_within(values.ravel(), largest)

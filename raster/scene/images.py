@@ -11,13 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from raster import limits
-from raster._util import checks
+from raster._native import tasks
+from raster._util import checks, threads
 from raster._util.errors import RasterError
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 ImageSource: TypeAlias = "str | os.PathLike[str] | Image | NDArray[np.generic]"
+
+COPIED_BYTES = 1 << 21  # in a task
 
 
 class Disposable(NamedTuple):
@@ -155,11 +158,23 @@ def _from_array(name: str, source: Any, copy: bool) -> NDArray[Any]:
     _check_size(name, array.shape[1], array.shape[0])
     array = array.reshape(*array.shape[:2], -1)
     if array.dtype.kind == "u" and array.itemsize <= 2:
-        return array.astype(f"u{array.itemsize}", order="C" if copy else "K", copy=copy)
+        return _copied(array, f"u{array.itemsize}") if copy else array.astype(f"u{array.itemsize}", copy=False)
     checks.finite(name, array, limits.INTENSITY)
     if array.dtype.kind != "f" and array.max() > 1:
         raise RasterError(f"{name} holds {array.dtype} values up to {array.max()}: give 0..255 levels as uint8")
-    return np.array(array, np.float32, order="C")
+    return _copied(array, "f4")
+
+
+def _copied(array: NDArray[Any], dtype: str) -> NDArray[Any]:
+    """In C order. One core alone would spend a tenth of a first frame on it."""
+    result = np.empty(array.shape, dtype)
+    rows = -(-COPIED_BYTES // result[0].nbytes)
+
+    def copy(task: int) -> None:
+        result[task * rows : (task + 1) * rows] = array[task * rows : (task + 1) * rows]
+
+    tasks.each(copy, -(-len(array) // rows), threads.count())
+    return result
 
 
 def _check_size(name: str, width: int, height: int) -> None:

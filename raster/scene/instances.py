@@ -184,10 +184,11 @@ class Instances(Value):
 
 def moved(pose: Pose, matrix: ArrayLike) -> Pose:
     """`pose` followed by a user's affine 4×4, 3×4 or 3×3 matrix."""
-    if not (type(matrix) is np.ndarray and matrix.shape == (4, 4) and matrix.dtype == np.float64):
-        given, matrix = checks.matrix("matrix", matrix, (4, 4), (3, 4), (3, 3)), np.eye(4)
-        matrix[: given.shape[0], : given.shape[1]] = given
-    return pose.then(matrix, limits.COORDINATE) or _refuse("matrix", matrix)
+    if result := pose.then(matrix, limits.COORDINATE):
+        return result
+    given, square = checks.matrix("matrix", matrix, (4, 4), (3, 4), (3, 3)), np.eye(4)
+    square[: given.shape[0], : given.shape[1]] = given
+    return pose.then(square, limits.COORDINATE) or _refuse("matrix", square)
 
 
 def all_moved(poses: Poses, matrices: ArrayLike) -> Poses:
