@@ -4,6 +4,7 @@ import os
 import sys
 
 import pytest
+from systems import needs_posix
 
 from raster._util import cpu_quota, threads
 
@@ -12,6 +13,7 @@ def v1(group, quota):
     return {f"{group}/cpu.cfs_quota_us": f"{quota}\n", f"{group}/cpu.cfs_period_us": "100000\n"}
 
 
+@needs_posix
 @pytest.mark.parametrize(
     ("groups", "top", "kind", "files", "cores"),
     [

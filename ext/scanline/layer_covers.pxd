@@ -26,7 +26,7 @@ from scene.warp cimport Spots
 
 
 cdef enum:
-    SLAB_COVERS = 1 << 15
+    SLAB_COVERS = 1 << 13
     SLAB_SAMPLE_VECTORS = 1 << 13
 
 
