@@ -9,7 +9,8 @@ from libc.stdint cimport int32_t, int64_t
 
 from core.vector cimport (
     LANES, Quad, all_equal, all_lanes, any_lane, bits, groups_in, ichoose, ilane, ile, iload, ilt, imax, imin, isplat,
-    isplat_at, istore, lane, lane_numbers, rarely, specialised, splat, splat_at, spread, to_float, ule, umin, vf, vi,
+    isplat_at, istore, lane, lane_numbers, rarely, specialised, splat, splat_at, spread, store, to_float, ule, umin, vf,
+    vi,
 )
 from scanline.band cimport Band, DepthPlane, Record, depth_plane, key_bias, tag_of
 from scanline.clipping cimport Polygon
@@ -114,6 +115,12 @@ cdef inline specialised test_and_write(
     istore(ids, ichoose(wins, pen.ids, old_ids))
 
 
+cdef inline int step_to_sample(const Edges* edges, int k, int i, const Sampling* sampling, int s) noexcept nogil:
+    """What edge k of lane i gains from a pixel's centre to its sample s."""
+    cdef int dx = sampling.x[s] - SUBPIXEL // 2, dy = sampling.y[s] - SUBPIXEL // 2
+    return (edges.per_x[k][i] >> 8) * dx + (edges.per_y[k][i] >> 8) * dy
+
+
 cdef inline specialised cover_small(
     const Screen* screen, const Band* band, const Edges* edges, int i, Pen* pen, int samples, bint settling
 ) noexcept nogil:
@@ -123,43 +130,48 @@ cdef inline specialised cover_small(
     cdef vi at_top[3]
     cdef vi value[3]
     cdef vi per_row[3]
-    cdef vi per_sample[MAX_SAMPLES][3]
+    cdef vi per_sample[MAX_SAMPLES][3]  # from the first
     cdef vf across[MAX_SAMPLES]
-    cdef vf dx = to_float(lane_numbers()), dy, first_dy = splat_at(edges.first_dy + i)
+    cdef float by_row[MAX_SAMPLES][BAND_ROWS]  # nearness is the sum of this and `across`
+    cdef vf dx = to_float(lane_numbers()), first_dy = splat_at(edges.first_dy + i), dy, down
     cdef vf base = depth.x, per_x = depth.y, per_y = depth.z
-    cdef vf down[MAX_SAMPLES]
     cdef Py_ssize_t at, stride = band.stride, plane = band.plane
     cdef int32_t* keys = band.keys
     cdef int32_t* owners = band.ids
-    cdef int k, s, _row, x = edges.left[i], right = edges.right[i], rows = edges.bottom[i] - edges.top[i] + 1
+    cdef int to_first, k, s, g, row
+    cdef int x = edges.left[i], right = edges.right[i], rows = edges.bottom[i] - edges.top[i] + 1
     cdef Py_ssize_t first = (edges.top[i] - band.top) * stride
     for k in range(3):
-        at_top[k] = isplat_at(edges.value[k] + i) + isplat_at(edges.per_x[k] + i) * lane_numbers()
+        to_first = 0 if samples == 1 else step_to_sample(edges, k, i, &screen.sampling, 0)
+        at_top[k] = isplat_at(edges.value[k] + i) + to_first + isplat_at(edges.per_x[k] + i) * lane_numbers()
         per_row[k] = isplat_at(edges.per_y[k] + i)
         for s in range(samples):
-            per_sample[s][k] = zero if samples == 1 else isplat(
-                (edges.per_x[k][i] >> 8) * (screen.sampling.x[s] - SUBPIXEL // 2)
-                + (edges.per_y[k][i] >> 8) * (screen.sampling.y[s] - SUBPIXEL // 2)
-            )
+            per_sample[s][k] = isplat(step_to_sample(edges, k, i, &screen.sampling, s) - to_first) if s else zero
+    for g in range(groups_in(BAND_ROWS)):
+        if g * LANES == BAND_ROWS // 2 and rows <= BAND_ROWS // 2:  # one branch, where a count would be hard to predict
+            break
+        dy = first_dy + to_float(lane_numbers() + g * LANES)
+        for s in range(samples):
+            down = dy if samples == 1 else dy + splat(sample_offset(screen.sampling.y[s]))
+            store(by_row[s] + g * LANES, base + per_y * down)
     while True:
         for s in range(samples):
             across[s] = per_x * (dx if samples == 1 else dx + splat(sample_offset(screen.sampling.x[s])))
-            down[s] = splat(sample_offset(screen.sampling.y[s]))
         for k in range(3):
             value[k] = at_top[k]
-        at, dy = first + x, first_dy
-        for _row in range(rows):
+        at = first + x
+        for row in range(rows):
             for s in range(samples):
                 inside = ile(
                     zero, (value[0] + per_sample[s][0]) | (value[1] + per_sample[s][1]) | (value[2] + per_sample[s][2])
                 )
                 test_and_write(
                     screen, band, pen, keys + at + s * plane, owners + at + s * plane, inside,
-                    (base + per_y * (dy if samples == 1 else dy + down[s])) + across[s], settling,
+                    splat_at(by_row[s] + row) + across[s], settling,
                 )
             for k in range(3):
                 value[k] = value[k] + per_row[k]
-            at, dy = at + stride, dy + splat(1)
+            at += stride
         x += LANES
         if x > right:
             return

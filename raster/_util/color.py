@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from raster import limits
+from raster._native.numbers import plain_vector
 from raster._util import checks, exact
 from raster._util.errors import RasterError
 
@@ -87,9 +88,9 @@ def intensity(name: str, value: Color) -> RGB:
             return _named(value)
         except ValueError:
             raise RasterError(f"{name} {checks.shown(value)} is not an opaque colour name or '#rrggbb'") from None
-    parts = value if type(value) is tuple else (value,) * 3
-    if len(parts) == 3 and all(type(part) in (int, float) and 0 <= part <= limits.INTENSITY for part in parts):
-        return float(parts[0]), float(parts[1]), float(parts[2])  # NumPy would take most of a small scene's time
+    plain = plain_vector(value if type(value) is tuple else (value, value, value), limits.INTENSITY)
+    if plain and min(plain) >= 0:  # NumPy would take most of a small scene's time
+        return plain
     array = checks.numeric(name, value)
     if array.shape not in ((), (3,)):
         raise RasterError(f"{name} must be a number, three numbers or a colour string, not {checks.shown(value)}")

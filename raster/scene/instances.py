@@ -77,18 +77,18 @@ class Roster(Value):
 
     prototypes: tuple[Prototype, ...]
     numbers: NDArray[np.int32]
+    face_count: int
+    vertex_count: int
+    mark_count: int  # of points and edges
 
-    @derived
-    def face_count(self) -> int:
-        return self._total([len(prototype.geometry.faces) for prototype in self.prototypes])
-
-    @derived
-    def mark_count(self) -> int:
-        return self._total([len(prototype.marks or ()) for prototype in self.prototypes])
-
-    @derived
-    def vertex_count(self) -> int:
-        return self._total([len(prototype.geometry.vertices) for prototype in self.prototypes])
+    def __init__(self, prototypes: tuple[Prototype, ...], numbers: NDArray[np.int32]) -> None:
+        copies = [len(numbers)] if len(prototypes) == 1 else np.bincount(numbers, minlength=len(prototypes)).tolist()
+        faces = vertices = marks = 0
+        for prototype, count in zip(prototypes, copies, strict=True):
+            faces += count * len(prototype.geometry.faces)
+            vertices += count * len(prototype.geometry.vertices)
+            marks += count * len(prototype.marks or ())
+        self._set(prototypes=prototypes, numbers=numbers, face_count=faces, vertex_count=vertices, mark_count=marks)
 
     @derived
     def materials(self) -> list[Material]:
@@ -101,11 +101,6 @@ class Roster(Value):
     @derived
     def extents(self) -> tuple[Extent, ...]:
         return tuple(prototype.extent for prototype in self.prototypes)
-
-    def _total(self, by_prototype: list[int]) -> int:
-        if len(by_prototype) == 1:
-            return by_prototype[0] * len(self.numbers)
-        return int(np.array(by_prototype, np.int64)[self.numbers].sum())
 
 
 class Instances(Value):
@@ -137,7 +132,7 @@ class Instances(Value):
 
     @derived
     def roster(self) -> Roster:
-        return made(Roster, prototypes=self.prototypes, numbers=self.numbers)
+        return Roster(self.prototypes, self.numbers)
 
     @property
     def face_count(self) -> int:
