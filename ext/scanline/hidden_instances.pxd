@@ -24,7 +24,7 @@ from scene.warp cimport Rectangle
 
 cdef enum:
     TILE_SIDE = 4  # pixels
-    OCCLUDER_SHARE = 8  # they hold at most one face in this many, which bounds what a pass in vain can cost
+    OCCLUDER_SHARE = 16  # they hold at most one face in this many, which bounds what a pass in vain can cost
     FEWEST_INSTANCES = 16
     FEWEST_FACES = 32  # in the mean instance; fewer are about as quick to draw as to test
     PIXELS_A_FACE = 8  # in a frame with more, filling the occluders twice costs more than the hidden faces would

@@ -2,7 +2,7 @@
 #
 # In: the band's z-buffer of opaque faces, and its translucent Faces. Out: a Slab's covers and their fragments.
 
-from libc.stdint cimport INT32_MAX, int32_t
+from libc.stdint cimport INT32_MAX, INT32_MIN, int32_t
 from libc.string cimport memset
 
 from core.memory cimport reserve
@@ -19,7 +19,7 @@ from scanline.layer_faces cimport TOO_MANY, Face, Faces, Run, widest_of
 from scanline.layer_fragments cimport Packed, end_face, open_packed
 from scanline.mark_depth cimport is_under_marks
 from scanline.scratch cimport LAYER_COLUMNS, LAYER_COVERS, LAYER_STACKS
-from scanline.screen cimport MAX_SAMPLES, Screen
+from scanline.screen cimport MAX_SAMPLES, Primitive, Sampling, Screen
 from scanline.ties cimport beats_owners
 from scanline.wedges cimport Fan, find_fan, in_fan
 from scene.warp cimport Spots
@@ -43,10 +43,18 @@ cdef struct Slab:
     Stack* stacks  # by row and vector
     int32_t* last_keys  # (stacks, samples, LANES) of the latest layer at each sample, less its margin
     Cover* covers
-    int cover_count
+    Cover* next_cover
     Packed packed
     const float* columns  # each one's own number
     bint overlay  # see blending.pxd
+    bint simple  # as in shade.pxd. There is then one sample and one material, so no face is opaque.
+
+
+cdef struct Row:  # of a face, ready in every lane
+    vf y
+    vf base[MAX_SAMPLES]  # nearness at its record's origin's column
+    vf left[MAX_SAMPLES]  # each sample's run
+    vf right[MAX_SAMPLES]
 
 
 cdef inline int stack_count(const Slab* slab) noexcept nogil:
@@ -69,11 +77,11 @@ cdef inline vi has_no_layer(const Slab* slab, int stack, int samples) noexcept n
 cdef inline bint open_slab(
     const Screen* screen, const Band* band, const Faces* faces, int row, bint simple, Slab* slab
 ) noexcept nogil:
-    """From that row on, with empty stacks. `simple` is as in shade.pxd. False if there is no memory."""
+    """From that row on, with empty stacks. False if there is no memory."""
     cdef Py_ssize_t covers = faces.vectors[row]
     cdef int i, samples = screen.sampling.count
-    slab.first_vector, slab.end_vector, slab.cover_count = band.left // LANES, groups_in(band.right), 0
-    slab.first_row, slab.end_row = row, row + 1
+    slab.first_vector, slab.end_vector = band.left // LANES, groups_in(band.right)
+    slab.first_row, slab.end_row, slab.simple = row, row + 1, simple
     while slab.end_row < band.bottom - band.top and stack_count(slab) * samples < SLAB_SAMPLE_VECTORS:
         if covers + faces.vectors[slab.end_row] > SLAB_COVERS:
             break
@@ -89,7 +97,7 @@ cdef inline bint open_slab(
         return False
     for i in range(slab.end_vector + 1):
         store(columns + i * LANES, to_float(lane_numbers() + i * LANES))
-    slab.columns = columns
+    slab.columns, slab.next_cover = columns, slab.covers
     slab.last_keys = <int32_t*> (slab.stacks + stacks)
     memset(slab.stacks, 0, stacks * sizeof(Stack))
     for i in range(<int> stacks * samples):
@@ -97,96 +105,130 @@ cdef inline bint open_slab(
     return True
 
 
-cdef inline specialised add_covers(
-    const Screen* screen, const Band* band, const Face* face, const Run* runs, int samples, bint alone,
-    const Fan* fan, Slab* slab,
+cdef inline specialised open_row(
+    const Sampling* sampling, int samples, const DepthPlane* depth, const float* columns, const Run* runs, int stride,
+    Row* row,
 ) noexcept nogil:
-    """The layers are `alone` if they have the scene's one material, so that no face is opaque, and shading is simple.
+    """Go down by one. Its samples' `runs` are `stride` apart."""
+    cdef vf down
+    cdef int s
+    row.y = row.y + splat(1)
+    for s in range(samples):
+        down = row.y - splat(depth.y)
+        down = down if samples == 1 else down + splat(sample_offset(sampling.y[s]))
+        row.base[s] = splat(depth.value) + splat(depth.per_y) * down
+        row.left[s] = splat_at(columns + runs[s * stride].left)
+        row.right[s] = splat_at(columns + runs[s * stride].right)
 
-    `fan` is the face's under a lens, and otherwise NULL.
-    """
+
+cdef inline specialised note_layer(
+    Stack* stack, vi shown, vi any_shows, int samples, bint overlay, const Primitive* primitive
+) noexcept nogil:
+    """Before it is counted. `shown` has a bit for each sample of a pixel, and `any_shows` is a mask."""
+    if samples > 1:
+        stack.uneven |= any_lane(any_shows & ~ieq(shown, isplat((1 << samples) - 1)))
+    if overlay:
+        stack.disordered |= stack.count > 0 and stack.instance != primitive.instance
+        stack.instance = primitive.instance
+
+
+cdef inline specialised add_cover(
+    Slab* slab, const Face* face, Py_ssize_t stack, vi samples, Py_ssize_t x, vf y, Py_ssize_t first, Py_ssize_t end
+) noexcept nogil:
+    """And the fragments of its lanes from `first` up to `end`."""
+    cdef Cover* cover = slab.next_cover
+    cdef Packed* packed = &slab.packed
+    cover.samples, cover.face, cover.stack, cover.fragment = samples, face, stack, packed.count - first
+    store(packed.x + packed.count, load(slab.columns + x + first))
+    store(packed.y + packed.count, y)
+    if not slab.simple:
+        istore(packed.samples + packed.count, iload(<const int32_t*> &cover.samples + first))
+    packed.count += end - first
+    slab.next_cover += 1
+    slab.stacks[stack].count += 1
+
+
+cdef inline specialised add_covers(
+    const Screen* screen, const Band* band, const Face* face, const Run* runs, int samples, const Fan* fan, Slab* shared
+) noexcept nogil:
+    """`fan` is the face's under a lens, and otherwise NULL."""
+    cdef Slab slab = shared[0]  # which no store can then be thought to change
     cdef Spots spots = Spots(x=splat(0), y=splat(0))
     cdef DepthPlane depth = depth_plane(band.records + face.record)
     cdef vi margins = isplat(2 * face.key_margin), zero = isplat(0)
     cdef vi low_bias = isplat(key_bias(tag_of(band.records + face.record)) - face.key_margin)
     cdef vi low, opaque, last, inside, tied, overtakes, shows, shown, any_shows
-    cdef vf column, across, down, nearness, y
-    cdef vf base[MAX_SAMPLES]
-    cdef vf left[MAX_SAMPLES]
-    cdef vf right[MAX_SAMPLES]
-    cdef Py_ssize_t s, row, x, at, first, end, run_left, run_right
-    cdef Py_ssize_t plane = band.plane, count = slab.packed.count, start = count
-    cdef const float* columns = slab.columns
-    cdef float* xs = slab.packed.x
-    cdef float* ys = slab.packed.y
-    cdef const int32_t* keys
+    cdef vf column, across, down, nearness
+    cdef Py_ssize_t s, y, x, at, vector, start = slab.packed.count
     cdef int32_t* last_keys
-    cdef const Run* run
     cdef Run widest
-    cdef Stack* stack
-    cdef Cover* cover = slab.covers + slab.cover_count
-    cdef int number, instance = band.primitives[face.record].instance
-    cdef bint has_marks = not alone and band.marks != NULL
-    cdef int rows = face.end_row - face.first_row, first_row = max(face.first_row, slab.first_row)
-    y = splat(band.top + first_row - 1)
-    for row in range(first_row, min(face.end_row, slab.end_row)):
-        run, keys = runs + row - face.first_row, band.keys + row * band.stride
-        widest, y = widest_of(run, rows, samples), y + splat(1)
-        for s in range(samples):
-            down = y - splat(depth.y)
-            down = down if samples == 1 else down + splat(sample_offset(screen.sampling.y[s]))
-            base[s] = splat(depth.value) + splat(depth.per_y) * down
-            left[s], right[s] = splat_at(columns + run[s * rows].left), splat_at(columns + run[s * rows].right)
-        run_left, run_right = run.left, run.right
-        x, number = widest.left * LANES, stack_at(slab, row, widest.left)
-        stack, last_keys = slab.stacks + number, slab.last_keys + number * samples * LANES
-        while x < widest.right * LANES:
-            column, shown, any_shows = load(columns + x), zero, zero
+    cdef Row row
+    cdef int stack, rows = face.end_row - face.first_row, first_row = max(face.first_row, slab.first_row)
+    row.y = splat(band.top + first_row - 1)
+    for y in range(first_row, min(face.end_row, slab.end_row)):
+        open_row(&screen.sampling, samples, &depth, slab.columns, runs + y - face.first_row, rows, &row)
+        widest = widest_of(runs + y - face.first_row, rows, samples)
+        for vector in range(widest.left, widest.right):
+            x, stack = vector * LANES, stack_at(&slab, y, vector)
+            column, shown, any_shows = load(slab.columns + x), zero, zero
             for s in range(samples):
+                at, last_keys = s * band.plane + y * band.stride + x, slab.last_keys + (stack * samples + s) * LANES
                 across = column - splat(depth.x)
                 across = across if samples == 1 else across + splat(sample_offset(screen.sampling.x[s]))
-                nearness, inside = base[s] + splat(depth.per_x) * across, le(left[s], column) & lt(column, right[s])
+                nearness = row.base[s] + splat(depth.per_x) * across
+                inside = le(row.left[s], column) & lt(column, row.right[s])
                 if fan:
-                    spots = sample_spots(screen.view.warp, &screen.sampling, samples, x, band.top + row, s)
+                    spots = sample_spots(screen.view.warp, &screen.sampling, samples, x, band.top + y, s)
                     nearness, inside = nearness_at(depth, spots), inside & in_fan(fan, spots)
-                low, opaque = bits(nearness) + bits(nearness) + low_bias, iload(keys + s * plane + x)
-                shows, last = inside & ilt(opaque, low), iload(last_keys + s * LANES)
-                tied, overtakes = ule(opaque - low, margins), ile(last, low + margins)
-                if alone:
-                    shows, tied = inside, zero
-                if rarely(has_marks or any_lane(inside & (tied | overtakes))):
-                    at = keys + s * plane + x - band.keys
+                low, opaque, last = bits(nearness) + bits(nearness) + low_bias, iload(band.keys + at), iload(last_keys)
+                shows, tied, overtakes = inside & ilt(opaque, low), ule(opaque - low, margins), ile(last, low + margins)
+                if rarely(band.marks != NULL or any_lane(inside & (tied | overtakes))):
                     if any_lane(inside & tied):
                         shows = beats_owners(screen, band, face.record, face.margin, low + face.key_margin, inside, at)
-                    if has_marks:
-                        across, down = across + splat(depth.x), y + splat(sample_offset(screen.sampling.y[s]))
+                    if band.marks:
+                        across, down = across + splat(depth.x), row.y + splat(sample_offset(screen.sampling.y[s]))
                         shows = shows & ~is_under_marks(band, face.record, at, across, down, spots, nearness)
-                    stack.disordered |= any_lane(shows & overtakes)
+                    slab.stacks[stack].disordered |= any_lane(shows & overtakes)
                 shown, any_shows = shown | (shows & isplat(1 << s)), any_shows | shows
-                istore(last_keys + s * LANES, ichoose(shows, low, last))
-            if alone or any_lane(any_shows):
-                if samples > 1:
-                    stack.uneven |= any_lane(any_shows & ~ieq(shown, isplat((1 << samples) - 1)))
-                if not alone and slab.overlay:
-                    stack.disordered |= stack.count > 0 and stack.instance != instance
-                    stack.instance = instance
-                if fan:  # whole vectors, whose places in the ideal picture are looked up by their first pixels
-                    first, end = 0, LANES
-                elif alone:
-                    first, end = max(run_left - x, 0), min(run_right - x, <int> LANES)
-                else:
-                    first, end = first_lane(any_shows), last_lane(any_shows) + 1
-                cover.samples, cover.face, cover.stack, cover.fragment = shown, face, number, count - first
-                store(xs + count, load(columns + x + first))
-                store(ys + count, y)
-                if not alone and slab.packed.samples:
-                    istore(slab.packed.samples + count, iload(<const int32_t*> &cover.samples + first))
-                count += end - first
-                stack.count += 1
-                cover += 1
-            x, number, stack, last_keys = x + LANES, number + 1, stack + 1, last_keys + samples * LANES
-    slab.cover_count, slab.packed.count = cover - slab.covers, count
-    end_face(&slab.packed, face.record, start)
+                istore(last_keys, ichoose(shows, low, last))
+            if not any_lane(any_shows):
+                continue
+            note_layer(slab.stacks + stack, shown, any_shows, samples, slab.overlay, band.primitives + face.record)
+            if fan:  # whole vectors, whose places in the ideal picture are looked up by their first pixels
+                add_cover(&slab, face, stack, shown, x, row.y, 0, LANES)
+            else:
+                add_cover(&slab, face, stack, shown, x, row.y, first_lane(any_shows), last_lane(any_shows) + 1)
+    shared.next_cover, shared.packed.count = slab.next_cover, slab.packed.count
+    end_face(&shared.packed, face.record, start)
+
+
+cdef inline void add_simple_covers(const Band* band, const Face* face, const Run* runs, Slab* shared) noexcept nogil:
+    """`add_covers` for a simple slab with no marks and no overlay. Disorder is left in `last_keys`, with no branch."""
+    cdef Slab slab = shared[0]
+    cdef DepthPlane depth = depth_plane(band.records + face.record)
+    cdef vi margins = isplat(2 * face.key_margin), low, last, inside
+    cdef vi low_bias = isplat(key_bias(tag_of(band.records + face.record)) - face.key_margin)
+    cdef vf column, nearness
+    cdef Py_ssize_t y, x, left, right, stack, start = slab.packed.count
+    cdef const Run* run
+    cdef Row row
+    cdef int first_row = max(face.first_row, slab.first_row)
+    slab.simple, row.y = True, splat(band.top + first_row - 1)
+    for y in range(first_row, min(face.end_row, slab.end_row)):
+        run = runs + y - face.first_row
+        open_row(NULL, 1, &depth, slab.columns, run, 0, &row)
+        left, right = run.left, run.right
+        x, stack = left & -LANES, stack_at(&slab, y, run.left // LANES)
+        while x < right:
+            column, last = load(slab.columns + x), iload(slab.last_keys + stack * LANES)
+            nearness = row.base[0] + splat(depth.per_x) * (column - splat(depth.x))
+            inside, low = le(row.left[0], column) & lt(column, row.right[0]), bits(nearness) + bits(nearness) + low_bias
+            low = ichoose(ile(last, low + margins), isplat(INT32_MIN), low)
+            istore(slab.last_keys + stack * LANES, ichoose(inside, low, last))
+            add_cover(&slab, face, stack, inside & 1, x, row.y, max(left - x, 0), min(right - x, <int> LANES))
+            x, stack = x + LANES, stack + 1
+    shared.next_cover, shared.packed.count = slab.next_cover, slab.packed.count
+    end_face(&shared.packed, face.record, start)
 
 
 cdef inline void add_warped_covers(
@@ -197,31 +239,33 @@ cdef inline void add_warped_covers(
     primitive_outline(screen, band.primitives + face.record, &polygon)
     find_fan(&polygon, &fan)
     if screen.sampling.count == 1:
-        add_covers(screen, band, face, runs, 1, False, &fan, slab)
+        add_covers(screen, band, face, runs, 1, &fan, slab)
     else:
-        add_covers(screen, band, face, runs, screen.sampling.count, False, &fan, slab)
+        add_covers(screen, band, face, runs, screen.sampling.count, &fan, slab)
 
 
 cdef inline int find_covers(const Screen* screen, const Band* band, const Faces* faces, Slab* slab) noexcept nogil:
     cdef const Face* face
     cdef const Run* runs
-    cdef bint alone = screen.shortcuts and not (slab.packed.samples or band.marks or slab.overlay)
+    cdef bint simple = screen.shortcuts and slab.simple and not (band.marks or slab.overlay or screen.view.warp)
     cdef int i
     for i in range(faces.count):
         face = faces.faces + faces.order[i].record
         if face.end_row <= slab.first_row or face.first_row >= slab.end_row:
             continue
         runs = faces.runs + face.first_run
-        if screen.view.warp:
+        if simple:
+            add_simple_covers(band, face, runs, slab)
+        elif screen.view.warp:
             add_warped_covers(screen, band, face, runs, slab)
-        elif alone:
-            add_covers(screen, band, face, runs, 1, True, NULL, slab)
         elif screen.sampling.count == 1:
-            add_covers(screen, band, face, runs, 1, False, NULL, slab)
+            add_covers(screen, band, face, runs, 1, NULL, slab)
         elif screen.sampling.count == 4:
-            add_covers(screen, band, face, runs, 4, False, NULL, slab)
+            add_covers(screen, band, face, runs, 4, NULL, slab)
         else:
-            add_covers(screen, band, face, runs, 8, False, NULL, slab)
+            add_covers(screen, band, face, runs, 8, NULL, slab)
         if i % 1024 == 1023 and interrupted(band.worker):
             return STOPPED
+    for i in range(stack_count(slab) if simple else 0):
+        slab.stacks[i].disordered = any_lane(ieq(iload(slab.last_keys + i * LANES), isplat(INT32_MIN)))
     return DONE

@@ -13,6 +13,7 @@ from core.vector cimport (
     specialised, splat, splat3, times, v3, vf, vi,
 )
 from core.workers cimport DONE, OUT_OF_MEMORY, STOPPED, interrupted
+from film.canvas cimport Canvas
 from film.resolve cimport BRIGHTEST, Pixels, bare_pixels, put
 from film.tone cimport neutral_tone_over
 from scanline.band cimport Band
@@ -79,7 +80,7 @@ cdef inline specialised blend_covers(
     cdef vi lanes
     cdef Py_ssize_t i, at
     cdef int s
-    for i in range(slab.cover_count):
+    for i in range(slab.next_cover - slab.covers):
         cover = slab.covers + i
         at, stack = cover.fragment, slab.stacks + cover.stack
         color = colors_at(slab.packed.color, at)
@@ -109,7 +110,7 @@ cdef inline int shade_covers(
 ) noexcept nogil:
     """Shade the slab's fragments, and add each cover to its stack."""
     cdef const Shader* shader = &painter.shader
-    cdef bint simple = is_simple(shader, batch), slow = is_slow(shader)
+    cdef bint simple = slab.simple, slow = is_slow(shader)
     cdef int batches = 0, samples = shader.screen.sampling.count
     cdef float opacity = shader.screen.scene.sole_material.opacity if simple else 0
     cdef Py_ssize_t done = 0
@@ -192,6 +193,29 @@ cdef inline specialised write_stack(
         put(&painter.canvas, x, y, &bare)
 
 
+cdef inline int write_bare_stacks(
+    const Canvas* canvas, const Slab* slab, const Veil* veils, int row, int y, Group* finished
+) noexcept nogil:
+    """`write_row` for a simple slab on a plain canvas. Returns the first vector that needs more than its veil."""
+    cdef V3 background = splat3(canvas.background)
+    cdef int vector = slab.first_vector, end = min(slab.end_vector, canvas.width // LANES), count = 0
+    cdef const Stack* stack = slab.stacks + stack_at(slab, row, vector)
+    cdef const Veil* veil
+    cdef vf coverage
+    while vector < end and not stack.disordered:
+        if stack.count:
+            veil = veils + stack.first
+            coverage = splat(1) - veil.clear
+            finished[count].color = plus(clamp3(veil.light, 0, 1), scaled(background, splat(1) - coverage))
+            finished[count].column, finished[count].row, count = vector * LANES, y, count + 1
+        if count == BATCH:
+            write_plain(canvas, finished, count)
+            count = 0
+        vector, stack = vector + 1, stack + 1
+    write_plain(canvas, finished, count)
+    return vector
+
+
 cdef inline specialised write_row(
     Painter* painter, const Band* band, const Slab* slab, const Blends* blends, int row, int samples, Batch* batch,
     Batch* finished, int* status,
@@ -201,9 +225,11 @@ cdef inline specialised write_row(
     cdef const Stack* stack
     cdef int vector, g, count, start, end = slab.first_vector
     status[0], finished.count = STOPPED, 0
+    if slab.simple and painter.canvas.plain and painter.drawn and painter.shader.screen.shortcuts and not band.marks:
+        end = write_bare_stacks(&painter.canvas, slab, blends.veils, row, band.top + row, finished.groups)
     while end < slab.end_vector:
         start, batch.count, g = end, 0, 0
-        if not slab.packed.samples:  # the layers have the scene's one material, so no face is opaque
+        if slab.simple:  # no face is opaque
             end = slab.end_vector
         while end < slab.end_vector and batch.count < batch_size(&painter.shader):
             stack = slab.stacks + stack_at(slab, row, end)
