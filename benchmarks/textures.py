@@ -9,6 +9,7 @@ import json
 import statistics
 import struct
 import tempfile
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -92,6 +93,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=5)
     args = parser.parse_args()
+    warnings.simplefilter("error", raster.RasterWarning)  # such as for a texture that is skipped
     print(f"{'images':8}{'MB':>6}{'GLB to PNG, ms':>16}{'Pillow decodes':>16}{'our share':>11}")
     means = (190, 120, 70), (70, 130, 180), (128, 128, 240), (128, 128, 240)
     with tempfile.TemporaryDirectory() as folder:

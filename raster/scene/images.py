@@ -158,15 +158,15 @@ def _from_array(name: str, source: Any, copy: bool) -> NDArray[Any]:
     _check_size(name, array.shape[1], array.shape[0])
     array = array.reshape(*array.shape[:2], -1)
     if array.dtype.kind == "u" and array.itemsize <= 2:
-        return _copied(array, f"u{array.itemsize}") if copy else array.astype(f"u{array.itemsize}", copy=False)
+        return _in_c_order(array, f"u{array.itemsize}") if copy else array.astype(f"u{array.itemsize}", copy=False)
     checks.finite(name, array, limits.INTENSITY)
     if array.dtype.kind != "f" and array.max() > 1:
         raise RasterError(f"{name} holds {array.dtype} values up to {array.max()}: give 0..255 levels as uint8")
-    return _copied(array, "f4")
+    return _in_c_order(array, "f4")
 
 
-def _copied(array: NDArray[Any], dtype: str) -> NDArray[Any]:
-    """In C order. One core alone would spend a tenth of a first frame on it."""
+def _in_c_order(array: NDArray[Any], dtype: str) -> NDArray[Any]:
+    """A copy. One core alone would spend a tenth of a first frame on it."""
     result = np.empty(array.shape, dtype)
     rows = -(-COPIED_BYTES // result[0].nbytes)
 
