@@ -33,7 +33,7 @@ cdef struct Atlas:
     Py_ssize_t face_count
     Axis across, up
     int row_words
-    uint64_t* bits  # from the axes' starts; NULL until marked
+    uint64_t* bits  # (row_words, rows) from the axes' starts, since most loops run up a column; NULL until marked
     int begun  # by so many threads
 
 
@@ -75,6 +75,10 @@ cdef inline Interval in_window(const Axis* axis, Interval texels) noexcept nogil
     return Interval(max(texels.first, axis.start) - axis.start, min(texels.last, axis.end - 1) - axis.start)
 
 
+cdef inline Py_ssize_t row_count(const Atlas* atlas) noexcept nogil:
+    return atlas.up.end - atlas.up.start
+
+
 cdef inline uint64_t word_part(int word, Interval columns) noexcept nogil:
     return UINT64_MAX << max(columns.first - 64 * word, 0) & UINT64_MAX >> max(64 * word + 63 - columns.last, 0)
 
@@ -86,26 +90,26 @@ cdef inline void mark_row(const Atlas* atlas, uint64_t* bits, int y, Interval te
     wrapped(&atlas.up, Interval(y, y), parts)
     if not atlas.up.start <= parts[0].first < atlas.up.end:
         return
-    bits += <Py_ssize_t> (parts[0].first - atlas.up.start) * atlas.row_words
+    bits += parts[0].first - atlas.up.start
     for part in range(wrapped(&atlas.across, texels, parts)):
         columns = in_window(&atlas.across, parts[part])
         for word in range(columns.first >> 6, (columns.last >> 6) + 1):
-            bits[word] |= word_part(word, columns)
+            bits[word * row_count(atlas)] |= word_part(word, columns)
 
 
 cdef inline void mark_rows(const Atlas* atlas, uint64_t* bits, int y, int count, const Interval* rows) noexcept nogil:
     """From row y up. Most lie in one word or two, inside the window, and so need no loop."""
     cdef Axis across = atlas.across
     cdef bint inside = atlas.up.start <= y and y + count <= atlas.up.end
-    cdef Py_ssize_t stride = atlas.row_words, start = (y - atlas.up.start) * stride
+    cdef Py_ssize_t stride = row_count(atlas), start = y - atlas.up.start
     cdef uint64_t run
     cdef int i, first, last
     for i in range(count):
         first, last = rows[i].first - across.start, rows[i].last - across.start
         if inside and first >= 0 and rows[i].last < across.end and last - first < 64:
             run = UINT64_MAX >> 63 - (last - first)
-            bits[start + i * stride + (first >> 6)] |= run << (first & 63)
-            bits[start + i * stride + (last >> 6)] |= run << 63 - (last - first) >> 63 - (last & 63)
+            bits[(first >> 6) * stride + start + i] |= run << (first & 63)
+            bits[(last >> 6) * stride + start + i] |= run << 63 - (last - first) >> 63 - (last & 63)
         else:
             mark_row(atlas, bits, y + i, rows[i])
 
@@ -206,7 +210,7 @@ cdef inline bint mark_atlas(Atlas* atlas) noexcept nogil:
     """Make sure of `bits`, from any thread. False if there is no memory."""
     if published(&atlas.bits):
         return True
-    cdef size_t size = sizeof(uint64_t) * atlas.row_words * (atlas.up.end - atlas.up.start)
+    cdef size_t size = sizeof(uint64_t) * atlas.row_words * row_count(atlas)
     cdef uint64_t* bits = <uint64_t*> calloc(size, 1)
     cdef int32_t* seen = <int32_t*> calloc(atlas.face_count, sizeof(int32_t))
     if bits and seen and not mark_faces(atlas, bits, seen):
@@ -221,7 +225,7 @@ cdef inline bint is_used(const Atlas* atlas, int x, int y) noexcept nogil:
     if not (atlas.across.start <= x < atlas.across.end and atlas.up.start <= y < atlas.up.end):
         return False
     x -= atlas.across.start
-    return atlas.bits[<Py_ssize_t> (y - atlas.up.start) * atlas.row_words + (x >> 6)] >> (x & 63) & 1
+    return atlas.bits[(x >> 6) * row_count(atlas) + y - atlas.up.start] >> (x & 63) & 1
 
 
 cdef inline int use_within_image(const Atlas* atlas, Interval across, Interval up) noexcept nogil:
@@ -235,7 +239,7 @@ cdef inline int use_within_image(const Atlas* atlas, Interval across, Interval u
     for word in range(columns.first >> 6, (columns.last >> 6) + 1):
         in_any_row, in_all_rows = 0, UINT64_MAX
         for y in range(rows.first, rows.last + 1):
-            used = atlas.bits[<Py_ssize_t> y * atlas.row_words + word]
+            used = atlas.bits[word * row_count(atlas) + y]
             in_any_row, in_all_rows = in_any_row | used, in_all_rows & used
         part = word_part(word, columns)
         found |= (SOME_USED if part & in_any_row else 0) | (SOME_UNUSED if part & ~in_all_rows else 0)

@@ -19,6 +19,14 @@ cimport cython
 FULL_TEXEL = FULL
 
 
+cdef int least_byte_of(const uint16_t[::1] curve) noexcept:
+    cdef int byte, least = curve[0] // 256
+    for byte in range(curve.shape[0]):
+        if curve[byte] != 256 * max(byte, least):
+            return -1
+    return least
+
+
 @cython.final
 cdef class SourceData:
     cdef Source source
@@ -38,7 +46,7 @@ cdef class SourceData:
         require(channel < source.channels and (channel >= 0 or source.channels >= 3), "channel")
         if content == COLOR_CONTENT:
             require(curve is not None and curve.shape[0] == {1: 256, 2: 65536, 4: FULL + 1}[image.itemsize], "curve")
-            source.curve = &curve[0]
+            source.curve, source.least_byte = &curve[0], least_byte_of(curve)
         source.content, source.channel, source.gain, source.bias, source.repeats = content, channel, gain, bias, repeats
 
     def greatest_drop(self):

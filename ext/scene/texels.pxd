@@ -2,12 +2,16 @@
 #
 # In: the array of a Texture. Out: three values a texel, from 0 to FULL. Row 0 is the image's bottom.
 
-from libc.stdint cimport uint8_t, uint16_t, uint32_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from core.vector cimport make4, prefetch, specialised, store4
 from raster._native.modes cimport COLOR_CONTENT, SLOPE_CONTENT, Content
 from scene.pyramid cimport FULL
+
+
+cdef enum:
+    LONGEST_ROW = 144  # of the texels under a tile's row: four times as many, and a few more if the sizes are odd
 
 
 cdef struct Source:
@@ -17,6 +21,7 @@ cdef struct Source:
     int texel_size  # in bytes, with any padding
     Content content
     const uint16_t* curve  # of colours: the value of each whole number, or of each float × gain
+    int least_byte  # if the curve is 256 × the greater of a byte and this, as for linear data; else −1
     int channel  # of a value or a height, or −1 for luminance
     float gain[3]
     float bias
@@ -135,3 +140,31 @@ cdef inline specialised average_bytes(
         out[0], out[1], out[2], out[3] = red // area, green // area, blue // area, FULL
         block += side * texel_size
         out += 4
+
+
+cdef inline specialised average_straight_bytes(
+    const Source* source, int side, int left, int y, int count, uint16_t* out
+) noexcept nogil:
+    """`average_bytes` for a source that has a `least_byte`, and so needs no look-ups."""
+    cdef Py_ssize_t texel_size = source.texel_size, stride = source.width * texel_size
+    cdef const uint8_t* block = <const uint8_t*> texel_at(source, left * side, y * side)
+    cdef uint8_t least = source.least_byte
+    cdef uint16_t columns[4 * LONGEST_ROW + 1]
+    cdef uint64_t total, channels  # each holds four sums
+    cdef Py_ssize_t x, i, j, size = count * side * texel_size
+    for j in range(side):
+        for i in range(size // 64 + 1):
+            prefetch(block - (j + max(side, 2)) * stride + 64 * i)
+    for i in range(size):  # the compiler vectorises it
+        columns[i] = 0
+        for j in range(side):
+            columns[i] += max(block[i - j * stride], least)
+    columns[size] = 0
+    for x in range(count):
+        total = 0
+        for i in range(side):
+            memcpy(&channels, columns + (x * side + i) * texel_size, 8)
+            total += channels
+        total *= 256 // (side * side)
+        memcpy(out + 4 * x, &total, 8)
+        out[4 * x + 3] = FULL

@@ -10,14 +10,15 @@ from core.vector cimport f4, i4, ilane4, lane4, load4, specialised, splat4, stor
 from core.workers cimport atomic_add, publish, published
 from scene.atlas cimport SOME_UNUSED, SOME_USED, Atlas, Interval, is_used, mark_atlas, use_within
 from scene.pyramid cimport FINEST, FULL, MAGNIFIED, TILE, TILE_ROW, Level, Pyramid
-from scene.texels cimport Source, average_bytes, has_byte_colors, read_row, value_at
+from scene.texels cimport (
+    LONGEST_ROW, Source, average_bytes, average_straight_bytes, has_byte_colors, read_row, value_at,
+)
 
 
 cdef enum:
     # Levels up to this come straight from the image, and later ones from the level before. So a small picture never
     # pays for the two largest, which are 15/16 of a pyramid.
     LAST_DIRECT = 3
-    LONGEST_ROW = 144  # of the texels under a tile's row: four times as many, and a few more if the sizes are odd
     FAINT = 1020  # 1/64. A weight below this is raised to it, since its products would be too coarse.
 
 
@@ -134,11 +135,14 @@ cdef inline bint average(const Mipmap* mipmap, int level, Rectangle part, uint16
 
 cdef inline specialised average_blocks(const Source* source, int side, Rectangle part, uint16_t* out) noexcept nogil:
     cdef int y
-    for y in range(part.height):
-        if source.texel_size == 3:
-            average_bytes(source, side, 3, part.left, part.bottom + y, part.width, out + 4 * y * TILE_ROW)
+    for y in range(part.bottom, part.bottom + part.height):
+        if source.least_byte >= 0:
+            average_straight_bytes(source, side, part.left, y, part.width, out)
+        elif source.texel_size == 3:
+            average_bytes(source, side, 3, part.left, y, part.width, out)
         else:
-            average_bytes(source, side, 4, part.left, part.bottom + y, part.width, out + 4 * y * TILE_ROW)
+            average_bytes(source, side, 4, part.left, y, part.width, out)
+        out += 4 * TILE_ROW
 
 
 cdef inline bint halve(const Mipmap* mipmap, int level, Rectangle part, uint16_t* out) noexcept nogil:

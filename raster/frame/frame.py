@@ -213,7 +213,7 @@ class Frame:
         names = ("color",) if buffers is None else buffer_names(buffers)
         if len(names) != 1:
             raise RasterError(f"cannot write {len(names)} buffers to {path}: an image holds one, and .npz any number")
-        saving.write_picture(path, self.pixels(names[0]))
+        saving.write_picture(path, self.pixels(names[0]), self._survey.thread_count if self._survey else 1)
 
     @checks.entry_point
     def save_depth(self, path: FilePath, scale: float = saving.DEPTH_SCALE) -> None:

@@ -2,6 +2,7 @@
 
 Encoding a small frame takes longer than rendering it. In a rendering a row is much like the one above, so one
 filter (Up) and run-length deflate make files of nearly the usual size, with no search for filters or matches.
+Strips of rows are deflated apart, so that threads can share them. The bytes do not depend on how many do.
 """
 
 import io
@@ -13,18 +14,22 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
+from raster._native import tasks
+
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 COLOR_TYPES = {1: 0, 2: 4, 3: 2, 4: 6}  # by the number of channels
 UP = 2
-STRIP_BYTES = 1 << 18  # filtered at a time: it stays in cache, and Ctrl-C is seen between strips
+STRIP_BYTES = 1 << 17
+ROUND_STRIPS = 64  # held at a time
+ZLIB_HEADER = b"\x78\x01"  # RFC 1950: deflate, at its fastest
 
 
-def write(file: BinaryIO, pixels: NDArray[Any], text: Mapping[str, str] | None = None) -> None:
+def write(file: BinaryIO, pixels: NDArray[Any], text: Mapping[str, str] | None = None, threads: int = 1) -> None:
     """Write (H,W) or (H,W,1 to 4) uint8 or uint16 pixels."""
     file.write(_header(pixels))
     for key, value in (text or {}).items():
         file.write(_chunk(b"tEXt", f"{key}\0{value}".encode("latin-1")))
-    for piece in _compressed(pixels):
+    for piece in _compressed(pixels, threads):
         file.write(_chunk(b"IDAT", piece))
     file.write(_chunk(b"IEND", b""))
 
@@ -63,15 +68,34 @@ def _chunk(kind: bytes, data: bytes) -> bytes:
     return b"".join([struct.pack(">I", len(data)), kind, data, struct.pack(">I", zlib.crc32(data, zlib.crc32(kind)))])
 
 
-def _compressed(pixels: NDArray[Any]) -> Iterator[bytes]:
+def _compressed(pixels: NDArray[Any], threads: int = 1) -> Iterator[bytes]:
+    """A zlib stream, in pieces."""
     rows = np.ascontiguousarray(pixels, pixels.dtype.newbyteorder(">")).reshape(len(pixels), -1).view(np.uint8)
-    step = max(1, STRIP_BYTES // rows.shape[1])
-    deflate = zlib.compressobj(1, strategy=zlib.Z_RLE)
-    for start in range(0, len(rows), step):
-        strip = rows[start : start + step]
+    step, checksum = max(1, STRIP_BYTES // rows.shape[1]), zlib.adler32(b"")
+    starts = range(0, len(rows), step)
+    for first in range(0, len(starts), ROUND_STRIPS):
+        parts = [b"" if first else ZLIB_HEADER]
+        for filtered, deflated in _strips(rows, starts[first : first + ROUND_STRIPS], threads):
+            checksum = zlib.adler32(filtered.data, checksum)
+            parts.append(deflated)
+        is_last = first + ROUND_STRIPS >= len(starts)
+        yield b"".join(parts) + (struct.pack(">I", checksum) if is_last else b"")
+
+
+def _strips(rows: NDArray[np.uint8], starts: range, threads: int) -> list[tuple[NDArray[np.uint8], bytes]]:
+    """Each one's filtered rows, and those deflated. All but the picture's last leave the stream open."""
+    made = {}
+
+    def make(number: int) -> None:
+        start, end = starts[number], starts[number] + starts.step
+        strip = rows[start:end]
         filtered = np.empty((len(strip), 1 + rows.shape[1]), np.uint8)
         filtered[:, 0] = UP
         filtered[0, 1:] = strip[0] - rows[start - 1] if start else strip[0]
         np.subtract(strip[1:], strip[:-1], out=filtered[1:, 1:])
-        if piece := deflate.compress(filtered.data) + (deflate.flush() if start + step >= len(rows) else b""):
-            yield piece
+        deflate = zlib.compressobj(1, wbits=-zlib.MAX_WBITS, strategy=zlib.Z_RLE)  # with no header or checksum
+        deflated = deflate.compress(filtered.data)
+        made[number] = filtered, deflated + deflate.flush(zlib.Z_FINISH if end >= len(rows) else zlib.Z_SYNC_FLUSH)
+
+    tasks.each(make, len(starts), threads)
+    return [made[number] for number in range(len(starts))]

@@ -60,12 +60,12 @@ def picture_format(path: FilePath, transparent: bool = False, size: tuple[int, i
     return kind
 
 
-def write_picture(path: FilePath, pixels: NDArray[np.uint8]) -> None:
+def write_picture(path: FilePath, pixels: NDArray[np.uint8], threads: int = 1) -> None:
     """Write (H,W,3) or (H,W,4) pixels in the format that the extension names."""
     kind = picture_format(path, pixels.shape[2] == 4, (pixels.shape[1], pixels.shape[0]))
     with replacing(path) as file:
         if kind.name == "PNG":
-            png.write(file, pixels)
+            png.write(file, pixels, threads=threads)
         else:
             from PIL import Image
 

@@ -62,7 +62,7 @@ def layouts(uvs: Indexed, face_material: NDArray[np.int32] | None, count: int) -
     if face_material is None:
         return [Layout(uvs)] * count
     ends = np.cumsum(np.bincount(face_material, minlength=count))
-    parts = np.split(uvs.index[np.argsort(face_material, kind="stable")], ends[:-1])
+    parts = np.split(uvs.index.take(np.argsort(face_material, kind="stable"), axis=0), ends[:-1])
     return [Layout(Indexed(uvs.values, index)) for index in parts]
 
 

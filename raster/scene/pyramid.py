@@ -113,7 +113,7 @@ class Texels(Value):
         def make() -> Pyramid:
             curve = _straight_curve(FULL_TEXEL) if self._top == 1 else _normal_curve(self._top)
             source = SourceData(self.image, Content.COLOR_CONTENT, curve=curve, gain=(FULL_TEXEL,) * 3)
-            return _signed(source, 1)
+            return _signed(source, 1, int(curve[len(curve) // 2]))
 
         return self._pyramid(("normals",), make)
 
@@ -195,10 +195,10 @@ class Texels(Value):
         return self._pyramids.get(key) or self._pyramids.setdefault(key, make())
 
 
-def _signed(source: SourceData, steepest: float) -> Pyramid:
+def _signed(source: SourceData, steepest: float, zero: int = ZERO) -> Pyramid:
     """With x and y up to ±`steepest`, and z up to 1."""
-    scale = (np.array([steepest, steepest, 1], np.float32) / np.float32(ZERO)).tolist()
-    return Pyramid(PyramidData(source), tuple(scale), tuple(-ZERO * part for part in scale))
+    scale = (np.array([steepest, steepest, 1], np.float32) / np.float32(FULL_TEXEL - zero)).tolist()
+    return Pyramid(PyramidData(source), tuple(scale), tuple(-zero * part for part in scale))
 
 
 def _as_texels(values: NDArray[Any]) -> NDArray[np.uint16]:
@@ -217,6 +217,5 @@ def _srgb_curve(top: int) -> NDArray[np.uint16]:
 
 @cache
 def _normal_curve(top: int) -> NDArray[np.uint16]:
-    """Level 128 of 255 is exactly 0, as the tools that write such maps mean it."""
-    zero = (top + 1) / 2
-    return np.asarray(((np.arange(top + 1) - zero) / (top - zero)).clip(-1, 1) * ZERO + (ZERO + 0.5), np.uint16)
+    """Level 128 of 255 is exactly 0, as the tools that write such maps mean it. So level 1 is −1, and 0 is too."""
+    return _as_texels(np.arange(top + 1).clip(1) / top)

@@ -1,5 +1,6 @@
 import io
 import re
+import zlib
 
 import cv2
 import numpy as np
@@ -16,6 +17,16 @@ from raster.frame.frame import BUFFERS
 def test_png_reads_back_in_pillow(shape):
     pixels = np.random.default_rng(0).integers(0, 256, shape, np.uint8)[::-1]
     assert np.array_equal(read(io.BytesIO(png.encoded(pixels))).reshape(shape), pixels)
+
+
+def test_a_png_is_one_zlib_stream_with_the_same_bytes_on_any_threads():
+    pixels = np.random.default_rng(0).integers(0, 4, (1500, 2000, 3), np.uint8)  # more than one round of strips
+    files = io.BytesIO(), io.BytesIO()
+    for file, threads in zip(files, (1, 3), strict=True):
+        png.write(file, pixels, threads=threads)
+    assert files[0].getvalue() == files[1].getvalue()
+    assert np.array_equal(read(files[1]), pixels)
+    assert len(zlib.decompress(b"".join(png._compressed(pixels)))) == pixels.size + len(pixels)  # by its checksum
 
 
 def test_16_bit_png_reads_back_in_libpng():

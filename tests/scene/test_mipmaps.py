@@ -48,6 +48,19 @@ def test_each_level_holds_area_averages_and_bytes_take_a_short_way_to_the_same(c
     assert np.array_equal(drawn, draw(raster.Material(diffuse_map=image.astype(np.uint16) * 257), size))
 
 
+@pytest.mark.parametrize("channels", [3, 4])
+@pytest.mark.parametrize("side", [1, 2, 4])
+def test_linear_bytes_take_a_shorter_way_still(channels, side):
+    image, size = IMAGE[..., :channels], 512 // side
+    means = (image[..., :3] / 255).reshape(size, side, size, side, 3).mean((1, 3))
+    drawn, wide = (
+        draw(raster.Material(diffuse_map=raster.Texture(levels, color_space="linear")), size)
+        for levels in (image, image.astype(np.uint16) * 257)
+    )
+    assert np.abs(drawn - means).max() < 1e-6
+    assert np.array_equal(drawn, wide)
+
+
 @pytest.mark.parametrize("slot", ["diffuse_map", "emission_map", "opacity_map"])
 @pytest.mark.parametrize("size", [512, 256, 100])
 def test_a_decoded_image_with_its_padding_equals_the_array(slot, size):

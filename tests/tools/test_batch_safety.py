@@ -45,10 +45,10 @@ def test_a_disk_that_fills_at_the_last_view(monkeypatch):
     batch(views=3)
     before, calls, write = tree(Path("out")), count(), png.write
 
-    def filling(*arguments):
+    def filling(*arguments, **options):
         if next(calls):
             raise OSError(errno.ENOSPC, "No space left on device")
-        write(*arguments)
+        write(*arguments, **options)
 
     monkeypatch.setattr(png, "write", filling)
     assert batch(width=20).failed == {"a.obj": "No space left on device"}
