@@ -91,7 +91,7 @@ def decode(images):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=15)
     args = parser.parse_args()
     warnings.simplefilter("error", raster.RasterWarning)  # such as for a texture that is skipped
     print(f"{'images':8}{'MB':>6}{'GLB to PNG, ms':>16}{'Pillow decodes':>16}{'our share':>11}")

@@ -109,7 +109,8 @@ cdef inline void mark_rows(const Atlas* atlas, uint64_t* bits, int y, int count,
         if inside and first >= 0 and rows[i].last < across.end and last - first < 64:
             run = UINT64_MAX >> 63 - (last - first)
             bits[(first >> 6) * stride + start + i] |= run << (first & 63)
-            bits[(last >> 6) * stride + start + i] |= run << 63 - (last - first) >> 63 - (last & 63)
+            if first >> 6 != last >> 6:
+                bits[(last >> 6) * stride + start + i] |= run >> 64 - (first & 63)
         else:
             mark_row(atlas, bits, y + i, rows[i])
 
@@ -231,14 +232,15 @@ cdef inline bint is_used(const Atlas* atlas, int x, int y) noexcept nogil:
 cdef inline int use_within_image(const Atlas* atlas, Interval across, Interval up) noexcept nogil:
     cdef Interval columns = in_window(&atlas.across, across), rows = in_window(&atlas.up, up)
     cdef uint64_t part, used, in_any_row, in_all_rows
-    cdef int y, word, found = 0
+    cdef Py_ssize_t y
+    cdef int word, found = 0
     if columns.last - columns.first < across.last - across.first or rows.last - rows.first < up.last - up.first:
         found = SOME_UNUSED
     if columns.first > columns.last or rows.first > rows.last:
         return found
     for word in range(columns.first >> 6, (columns.last >> 6) + 1):
         in_any_row, in_all_rows = 0, UINT64_MAX
-        for y in range(rows.first, rows.last + 1):
+        for y in range(rows.first, <Py_ssize_t> rows.last + 1):
             used = atlas.bits[word * row_count(atlas) + y]
             in_any_row, in_all_rows = in_any_row | used, in_all_rows & used
         part = word_part(word, columns)
