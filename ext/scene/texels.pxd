@@ -21,6 +21,7 @@ cdef struct Source:
     int texel_size  # in bytes, with any padding
     Content content
     const uint16_t* curve  # of colours: the value of each whole number, or of each float × gain
+    const uint64_t* pairs  # the values of two bytes, in its halves; or NULL
     int least_byte  # if the curve is 256 × the greater of a byte and this, as for linear data; else −1
     int channel  # of a value or a height, or −1 for luminance
     float gain[3]
@@ -112,7 +113,8 @@ cdef inline void read_row(const Source* source, int x, int y, int count, float* 
 
 
 cdef inline bint has_byte_colors(const Source* source) noexcept nogil:
-    return source.content == COLOR_CONTENT and source.item_size == 1 and source.channels >= 3
+    cdef bint is_quick = source.least_byte >= 0 or source.pairs != NULL
+    return source.content == COLOR_CONTENT and source.item_size == 1 and source.channels >= 3 and is_quick
 
 
 cdef inline specialised average_bytes(
@@ -123,21 +125,20 @@ cdef inline specialised average_bytes(
     cdef Py_ssize_t stride = <Py_ssize_t> source.width * texel_size
     cdef const char* block = texel_at(source, left * side, y * side)
     cdef const uint8_t* texel
-    cdef uint32_t word, r, g, b, red, green, blue, area = side * side
+    cdef const uint64_t* pairs = source.pairs
+    cdef uint64_t red_green
+    cdef uint32_t blue, area = side * side
+    cdef uint16_t two_bytes
     cdef int _x, i, j
     for _x in range(count):
-        red = green = blue = area // 2
+        red_green, blue = area // 2 * <uint64_t> 0x100000001, area // 2
         for j in range(side):
             prefetch(block - (j + max(side, 2)) * stride)
-            for i in range(side):
-                if texel_size == 4:  # loads bound this loop, and a texel of four bytes takes only one
-                    memcpy(&word, block - j * stride + 4 * i, 4)
-                    r, g, b = word & 255, word >> 8 & 255, word >> 16 & 255
-                else:
-                    texel = <const uint8_t*> block - j * stride + 3 * i
-                    r, g, b = texel[0], texel[1], texel[2]
-                red, green, blue = red + curve[r], green + curve[g], blue + curve[b]
-        out[0], out[1], out[2], out[3] = red // area, green // area, blue // area, FULL
+            for i in range(side):  # look-ups bound this loop
+                texel = <const uint8_t*> block - j * stride + texel_size * i
+                memcpy(&two_bytes, texel, 2)
+                red_green, blue = red_green + pairs[two_bytes], blue + curve[texel[2]]
+        out[0], out[1], out[2], out[3] = <uint32_t> red_green // area, (red_green >> 32) // area, blue // area, FULL
         block += side * texel_size
         out += 4
 
