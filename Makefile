@@ -90,7 +90,7 @@ clean:
 
 # A new .venv has just built everything, which make does not see.
 .venv/built: .venv/ready $(SOURCES)
-	[ -z "$$(find $(SOURCES) -newer $@)" ] || $(BIN)/python setup.py -q build_ext --inplace
+	@[ -e $@ ] && [ -z "$$(find $(SOURCES) -newer $@)" ] || $(BIN)/python setup.py -q build_ext --inplace
 	touch $@
 
 # An extra's requirements alone: `pip install -e ".[extra]"` would compile everything again.

@@ -95,17 +95,12 @@ cdef class Helpers:
     def __cinit__(self):
         open_pool(&self.pool)
 
-    def serve(self):
-        with nogil:
-            set_arithmetic_mode(STANDARD_ARITHMETIC)  # a thread starts with its maker's
-            serve(&self.pool)
-
     @cython.critical_section
     cdef int hire(self, int count) except -1:
         atomic_write(&self.pool.caller_core, current_core())
         try:
             while self.count < count:
-                start_new_thread(Helpers.serve, (self,))  # Thread.start would wait for ever if it died starting up
+                start_new_thread(help_out, (self,))  # Thread.start would wait for ever if it died starting up
                 self.count += 1
         except RuntimeError:  # the system has no thread to give
             pass
@@ -113,6 +108,12 @@ cdef class Helpers:
 
 
 cdef Helpers helpers = Helpers()
+
+
+def help_out(Helpers team):
+    with nogil:
+        set_arithmetic_mode(STANDARD_ARITHMETIC)  # a thread starts with its maker's
+        serve(&team.pool)
 
 
 def forget_helpers():

@@ -218,13 +218,13 @@ cdef inline void find_weights(const Screen* screen, Tile* tile) noexcept nogil:
     cdef d2 y[3]
     cdef d2 weights[3]
     cdef int32_t doubtful[TILE_PIXELS + 1]
-    cdef int i, k, count = tile.pixel_count, looked = 0, found = 0
+    cdef int i, k, _pixel, count = tile.pixel_count, looked = 0, found = 0
     for i in range((count + 1) // 2):
         relative_corners(tile, 2 * i, 2 * i + 1, x, y)
         weights_around(x, y, weights)
         for k in range(3):
             store2(tile.weights[k] + 2 * i, weights[k])
-        for k in range(2 if i >= LAG else 0):
+        for _pixel in range(2 if i >= LAG else 0):
             doubtful[found], found, looked = looked, found + is_doubtful(tile, looked), looked + 1
     for i in range(looked, count):
         doubtful[found], found = i, found + is_doubtful(tile, i)

@@ -32,7 +32,7 @@ cdef inline int read_projection(Projection* p, object source) except -1:
     right, down, forward = source.axes
     p.right, p.down, p.forward = read_point(right), read_point(down), read_point(forward)
     p.perspective, p.eye = source.perspective, read_point(source.eye)
-    p.fx, p.skew, p.cx, p.fy, p.cy = source.lens
+    p.fx, p.skew, p.cx, p.fy, p.cy = source.intrinsics
     p.has_near, p.near = source.near is not None, 0 if source.near is None else source.near
     p.far, p.distance = INFINITY if source.far is None else source.far, source.distance or INFINITY
     return 0

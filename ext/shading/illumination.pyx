@@ -2,8 +2,7 @@
 
 from core.memory cimport require
 from core.vector cimport (
-    LANES, V3, all_lanes, dot as lane_dot, isplat, lane, le, length as lane_length, load, lt, minus, scaled, splat,
-    splat3, store, v3, vabs, vf, vi,
+    LANES, V3, dot as lane_dot, lane, length as lane_length, load, lt, minus, scaled, splat, splat3, store, v3, vf, vi,
 )
 from shading.power cimport ABREAST, faintest, power_where, whole_base, whole_exponent, whole_powers
 

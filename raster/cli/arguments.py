@@ -322,7 +322,7 @@ def _from_eye(args: Namespace, scene: Scene) -> Camera:
         return Camera.look_at(args.eye, target, up=up, **given(args, "fov"))
     around = Camera.orbit(target=target, orthographic=True)
     framed = resolved_camera(scene, around, PictureOptions.given("--size", size(args))).projection
-    return Camera.orthographic(args.eye, target, up=up, view_height=framed.size[1] / framed.lens.fy)
+    return Camera.orthographic(args.eye, target, up=up, view_height=framed.size[1] / framed.intrinsics.fy)
 
 
 def add_size(parser: ArgumentParser, default: str = USUAL_SIZE) -> None:

@@ -26,7 +26,7 @@ SET_AZIMUTHS = 24  # stand in for all, none of which reaches a hundredth farther
 def resolved_camera(
     scene: Scene, camera: Camera | None, options: PictureOptions, *, ground: Ground = False, spare: int = 0
 ) -> Camera:
-    """A user's camera, or else the default view, with its place and its lens for this scene and size.
+    """A user's camera, or else the default view, with its place and intrinsics for this scene and size.
 
     An orbit leaves `spare` columns free at the right.
     """

@@ -14,12 +14,12 @@ from raster._util.exact import Matrix, Vector
 from raster._util.value import Value, changed
 from raster.scene.distortion import Distortion, Optics, checked_distortion, optics_of
 from raster.scene.orbit import MARGINS, Fit, Orbit, Stand, orbit_axes
-from raster.scene.projection import Lens, Projection
+from raster.scene.projection import Intrinsics, Projection
 
 Convention = Literal["opengl", "opencv"]
 
 _UNSET = {"perspective": True, "_half_height": 0.0, "_exact_depth": False} | dict.fromkeys(
-    ["size", "placing", "_eye", "_lens", "_distance"]
+    ["size", "placing", "_eye", "_intrinsics", "_distance"]
 )
 
 
@@ -39,7 +39,7 @@ class Camera(Value):
     placing: Orbit | None  # how an orbit takes its place, until it has met a scene (raster/renderers/framing.py)
     _eye: Vector | None  # None until then
     room_lamp: Vector | None = None  # where the default view into a room hangs the rig's key light
-    _lens: Lens | None  # None until `_half_height` has met a size
+    _intrinsics: Intrinsics | None  # None until `_half_height` has met a size
     _half_height: float  # of the view: at depth 1 in perspective, and in model units otherwise
     _distance: float | None  # from the eye to the target
     _exact_depth: bool
@@ -138,7 +138,9 @@ class Camera(Value):
     def pixels(cls, *, near: float | None = None, far: float | None = None) -> Self:
         """x and y are pixels from the top left corner, and z is depth, of either sign."""
         camera = cls._make(near, far, perspective=False, axes=exact.IDENTITY, _eye=(0.0, 0.0, 0.0), _exact_depth=True)
-        return changed(camera, _lens=Lens(1.0, 0.0, 0.0, 1.0, 0.0), near=-math.inf if near is None else camera.near)
+        return changed(
+            camera, _intrinsics=Intrinsics(1.0, 0.0, 0.0, 1.0, 0.0), near=-math.inf if near is None else camera.near
+        )
 
     @classmethod
     @checks.entry_point
@@ -174,7 +176,9 @@ class Camera(Value):
         else:
             rotation = _rotation("R", checks.matrix("R", turn.reshape(3, 3) if turn.size == 9 else turn, (3, 3)))
         eye = exact.scale(exact.apply(exact.inverse(rotation), checks.vector("t", t)), -1)
-        camera = cls._make(near, far, axes=rotation, _eye=eye, _lens=_lens(K, pixel_center), size=_size(size))
+        camera = cls._make(
+            near, far, axes=rotation, _eye=eye, _intrinsics=_intrinsics(K, pixel_center), size=_size(size)
+        )
         return camera._behind(checked_distortion(distortion, fisheye))
 
     @classmethod
@@ -212,7 +216,7 @@ class Camera(Value):
             axes=_switched(exact.inverse(_rotation("pose", matrix)), convention),
             _eye=tuple(matrix[:3, 3].tolist()),
             _half_height=_tangent_of_half(40 if fov is None else fov),
-            _lens=None if K is None else _lens(K, pixel_center),
+            _intrinsics=None if K is None else _intrinsics(K, pixel_center),
             size=None if size is None else _size(size),
         )._behind(lens)
 
@@ -226,13 +230,13 @@ class Camera(Value):
     def _optics(self) -> Optics | None:
         if self._distortion is None or self.size is None:
             return None
-        return optics_of(self._distortion, self._fitted_lens().matrix(), self.size)
+        return optics_of(self._distortion, self._fitted_intrinsics().matrix(), self.size)
 
     @property
     @checks.entry_point
     def K(self) -> NDArray[np.float64]:
         """(3,3) intrinsics. They act on (x/z, y/z, 1) in perspective, and on (x, y, 1) otherwise."""
-        return np.array(self._fitted_lens().matrix())
+        return np.array(self._fitted_intrinsics().matrix())
 
     @property
     def distortion(self) -> NDArray[np.float64] | None:
@@ -295,7 +299,7 @@ class Camera(Value):
 
         They are NaN at a pixel to which a distortion brings no ray.
         """
-        fx, skew, cx, fy, cy = self._fitted_lens()
+        fx, skew, cx, fy, cy = self._fitted_intrinsics()
         flat, z = _coordinates("pixels", pixels, 2), checks.numeric("depth", depth).astype(np.float64)
         if optics := self._optics():
             x, y = np.moveaxis(optics.data.ideal(flat.reshape(-1, 2).copy()).reshape(flat.shape), -1, 0)
@@ -314,22 +318,22 @@ class Camera(Value):
             raise RasterError("an orbit camera has no position until it meets a scene: use frame.camera")
         return self._eye
 
-    def _fitted_lens(self) -> Lens:
-        if self._lens is not None:
-            return self._lens
+    def _fitted_intrinsics(self) -> Intrinsics:
+        if self._intrinsics is not None:
+            return self._intrinsics
         if (size := self.size) is None:
             raise RasterError("this camera has no intrinsics until it meets an image size: use frame.camera")
         focal = size[1] / 2 / self._half_height
-        return Lens(focal, 0.0, size[0] / 2, focal, size[1] / 2)
+        return Intrinsics(focal, 0.0, size[0] / 2, focal, size[1] / 2)
 
     def resolved(self, size: tuple[int, int], stand: Stand | None = None) -> Self:
-        """This camera with a lens and a size. An orbit needs the `stand` that was found for it."""
+        """This camera with intrinsics and a size. An orbit needs the `stand` that was found for it."""
         camera = object.__new__(type(self))
         fields = camera.__dict__
         fields.update(self.__dict__, size=size, placing=None)
         if stand is not None:
             fields.update(axes=stand.axes, _eye=stand.eye, _distance=stand.distance, _half_height=stand.half_height)
-        fields.update(_lens=camera._fitted_lens())
+        fields.update(_intrinsics=camera._fitted_intrinsics())
         return camera
 
     @property
@@ -337,13 +341,13 @@ class Camera(Value):
         """Of a resolved camera."""
         assert self.size is not None
         eye, optics = self._placed_eye(), self._optics()
-        lens = Lens(optics.focal, 0.0, 0.5, optics.focal, 0.5) if optics else self._fitted_lens()
+        intrinsics = Intrinsics(optics.focal, 0.0, 0.5, optics.focal, 0.5) if optics else self._fitted_intrinsics()
         return Projection(
             self.size,
             self.perspective,
             eye,
             self.axes,
-            lens,
+            intrinsics,
             self.near,
             self.far,
             self._distance,
@@ -404,7 +408,7 @@ def _rotation(name: str, matrix: NDArray[np.float64]) -> Matrix:
     return rows
 
 
-def _lens(K: ArrayLike, pixel_center: float) -> Lens:
+def _intrinsics(K: ArrayLike, pixel_center: float) -> Intrinsics:
     given = checks.numeric("K", K)
     matrix = checks.matrix("K", given.reshape(3, 3) if given.size == 9 else given, (3, 3))
     (fx, skew, cx), (zero, fy, cy), last = matrix.tolist()
@@ -413,7 +417,7 @@ def _lens(K: ArrayLike, pixel_center: float) -> Lens:
     fx, fy = checks.number("K's fx", fx, 1e-6, 1e15), checks.number("K's fy", fy, 1e-6, 1e15)
     skew, cx, cy = (checks.number("K's skew, cx and cy", value, -1e15, 1e15) for value in (skew, cx, cy))
     shift = 0.5 - checks.number("pixel_center", pixel_center, 0, 1)
-    return Lens(fx, skew, cx + shift, fy, cy + shift)
+    return Intrinsics(fx, skew, cx + shift, fy, cy + shift)
 
 
 def _size(size: Any) -> tuple[int, int]:

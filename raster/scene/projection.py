@@ -11,7 +11,7 @@ from raster.scene.distortion import Optics, Rectangle, optics_beside, outline_th
 from raster.scene.instances import Box
 
 
-class Lens(NamedTuple):
+class Intrinsics(NamedTuple):
     """In pixels from the picture's top left corner, so that a pixel's centre is at +½."""
 
     fx: float
@@ -40,15 +40,15 @@ class PixelRays(NamedTuple):
 class Projection(NamedTuple):
     """A camera that has met its scene and its picture's size.
 
-    With `optics`, `lens`, `rays` and `rows` are those of the ideal picture, and raster/renderers/warps.py says where
-    each pixel lies in that.
+    With `optics`, `intrinsics`, `rays` and `rows` are those of the ideal picture, and raster/renderers/warps.py says
+    where each pixel lies in that.
     """
 
     size: tuple[int, int]
     perspective: bool
     eye: Vector
     axes: Matrix  # rows: right, down, forward
-    lens: Lens
+    intrinsics: Intrinsics
     near: float | None = None
     far: float | None = None
     distance: float | None = None  # to what it is aimed at
@@ -72,15 +72,15 @@ class Projection(NamedTuple):
     def outline(self, box: Box) -> Rectangle:
         """Pixels between which all of a box is seen. They may be infinite."""
         if self.optics:
-            ideal = self._replace(lens=Lens(1.0, 0.0, 0.0, 1.0, 0.0), optics=None)
+            ideal = self._replace(intrinsics=Intrinsics(1.0, 0.0, 0.0, 1.0, 0.0), optics=None)
             return outline_through(self.optics, ideal.outline(box))
         rows, xs, ys = self.rows(), [], []
         for a, b, c in product(*zip(*box, strict=True)):
             x, y, depth = exact.apply(rows, exact.subtract((a, b, c), self.eye))
             if self.perspective and depth <= 0:
                 return -math.inf, -math.inf, math.inf, math.inf
-            xs.append(x / depth if self.perspective else x + self.lens.cx)
-            ys.append(y / depth if self.perspective else y + self.lens.cy)
+            xs.append(x / depth if self.perspective else x + self.intrinsics.cx)
+            ys.append(y / depth if self.perspective else y + self.intrinsics.cy)
         return min(xs), min(ys), max(xs), max(ys)
 
     def window(self, x: int, y: int, size: tuple[int, int]) -> "Projection":
@@ -88,8 +88,9 @@ class Projection(NamedTuple):
         if self.optics:
             assert size == self.size
             optics = optics_beside(self.optics, x, y)
-            return self._replace(lens=self.lens._replace(fx=optics.focal, fy=optics.focal), optics=optics)
-        return self._replace(size=size, lens=self.lens._replace(cx=self.lens.cx - x, cy=self.lens.cy - y))
+            return self._replace(intrinsics=self.intrinsics._replace(fx=optics.focal, fy=optics.focal), optics=optics)
+        moved = self.intrinsics._replace(cx=self.intrinsics.cx - x, cy=self.intrinsics.cy - y)
+        return self._replace(size=size, intrinsics=moved)
 
     def planes(self, deepest: float) -> tuple[float, float]:
         """The depths of the near and the far plane, in a scene whose far side has the given depth."""

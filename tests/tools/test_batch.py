@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from samples import python, read, tree, write_model
-from systems import LINKS, needs_posix
+from systems import LINKS, WINDOWS, needs_posix
 
 import raster
 from raster.tools.batch import executors, local
@@ -57,7 +57,8 @@ def test_finding(tmp_path):
     if LINKS:
         os.symlink(tmp_path / "in", "in/a/loop")
     assert find("in") == (str(tmp_path / "in"), NAMES)
-    assert find("in/b/**/*.obj") == (str(tmp_path / "in/b"), ["c/model.obj"])
+    in_capitals = ["model.OBJ"] if WINDOWS else []  # whose patterns ignore case
+    assert find("in/b/**/*.obj") == (str(tmp_path / "in/b"), ["c/model.obj", *in_capitals])
     assert find("in/[b]") == (str(tmp_path / "in"), NAMES[1:])
     assert find(["in/a/model.obj", Path("in/b/c"), "in/a/model.obj"]) == (str(tmp_path / "in"), NAMES[:2])
     assert find("odd[1]")[1] == ["x.obj"]

@@ -126,10 +126,12 @@ def _first_hits(
     instances: Instances, projection: Projection, offsets: NDArray[np.float32], thread_count: int
 ) -> dict[str, NDArray[np.int32]]:
     """(samples,H,W) ids at each sample. Moving the lens puts a sample at the pixel's centre."""
-    lens, names = projection.lens, ["face_id", "object_id"] if len(instances) > 1 else ["face_id"]
+    intrinsics, names = projection.intrinsics, ["face_id", "object_id"] if len(instances) > 1 else ["face_id"]
     ids = {name: np.empty((len(offsets), *projection.size[::-1]), np.int32) for name in names}
     for sample, (x, y) in enumerate(offsets.tolist()):
-        moved = projection._replace(lens=lens._replace(cx=lens.cx + 0.5 - x, cy=lens.cy + 0.5 - y))
+        moved = projection._replace(
+            intrinsics=intrinsics._replace(cx=intrinsics.cx + 0.5 - x, cy=intrinsics.cy + 0.5 - y)
+        )
         for name, image in measure(instances, moved, names, threads=thread_count, marks=False).items():
             ids[name][sample] = image
     return ids

@@ -79,8 +79,8 @@ def _shows(painter: Painter, shading: Shading, cull: Cull) -> bool:
 
 def _is_off_screen(instances: Instances, projection: Projection) -> bool:
     """Whether every vertex lies beyond one side of the picture, or else every part is out of view by itself."""
-    (row_x, row_y, forward), lens = projection.rows(), projection.lens
-    for row, center, side in zip((row_x, row_y), (lens.cx, lens.cy), projection.size, strict=True):
+    (row_x, row_y, forward), intrinsics = projection.rows(), projection.intrinsics
+    for row, center, side in zip((row_x, row_y), (intrinsics.cx, intrinsics.cy), projection.size, strict=True):
         if projection.optics:
             ahead = exact.scale(forward, projection.optics.focal * projection.optics.widest)
             sides = (exact.add(ahead, row), 0.0), (exact.subtract(ahead, row), 0.0)
