@@ -220,7 +220,7 @@ def _srgb_curve(top: int) -> NDArray[np.uint16]:
 def _srgb_pairs() -> NDArray[np.uint64]:
     """The curve at a + 256·b, for bytes a and b: a's value in the low half, and b's in the high."""
     curve = _srgb_curve(255).astype(np.uint64)
-    return np.add.outer(curve << np.uint64(32), curve).ravel()
+    return np.asarray(curve[:, None] << np.uint64(32) | curve).ravel()
 
 
 @cache

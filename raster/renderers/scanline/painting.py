@@ -52,7 +52,7 @@ class Painter:
             return self._paint(projection, view, names, None, cores)
         pictures = _PICTURES.intersection(names)
         arrays = empty_buffers(projection.size, [name for name in names if name not in pictures])
-        buffers = rasterizer.DataBuffers(*projection.size, **arrays)
+        buffers = rasterizer.DataBuffers(projection.size[0], projection.size[1], **arrays)
         one_pass = pictures and options.samples == 1 and options.perspective_correct
         one_pass = one_pass and not (instances.mark_count or options.has_wires or options.edges)
         if not one_pass:
