@@ -124,7 +124,7 @@ cdef inline specialised interpolate_spans(
 
 
 cdef inline specialised weigh_groups(
-    const Band* band, const Batch* batch, const Sight* sight, bint inside, bint keeps_depth, bint keeps_tag
+    const Band* band, const Batch* batch, const Sight* sight, bint keeps_depth, bint keeps_tag
 ) noexcept nogil:
     cdef const Record* records = band.records
     cdef Group* group = batch.groups
@@ -133,7 +133,7 @@ cdef inline specialised weigh_groups(
     cdef int _g
     for _g in range(batch.count):
         load_planes(records, &group.record, False, &p)
-        find_weights(sight, &p, group.x, group.y, inside, &at)
+        find_weights(sight, &p, group.x, group.y, False, &at)
         group.b1, group.b2 = at.b1, at.b2
         if keeps_depth:
             group.w = at.w
@@ -152,10 +152,10 @@ cdef inline specialised interpolate_groups(
     cdef int _g, count = batch.count
     if not table and shader.screen.scene.own_vertex_count > CACHED_VALUES and shader.mode != FLAT_SHADING:
         prefetch_corners(shader, band, batch, attribute, only)
-    if simple and shader.screen.sampling.count == 1 and shader.screen.shortcuts and not shader.handover:
-        weigh_groups(band, batch, sight, True, attribute == NORMALS, table == NULL)
+    if simple:
+        weigh_groups(band, batch, sight, attribute == NORMALS, table == NULL)
     else:
-        weigh_groups(band, batch, sight, False, True, True)
+        weigh_groups(band, batch, sight, True, True)
     for _g in range(count):
         if table:
             value = xyz(gather_mixed(table, <const int32_t*> &group.record, group.b1, group.b2))

@@ -213,7 +213,8 @@ cdef inline void add_simple_covers(const Band* band, const Face* face, const Run
     cdef const Run* run
     cdef Row row
     cdef int first_row = max(face.first_row, slab.first_row)
-    slab.simple, row.y = True, splat(band.top + first_row - 1)
+    slab.simple = True  # as it was, but now the compiler knows
+    row.y = splat(band.top + first_row - 1)
     for y in range(first_row, min(face.end_row, slab.end_row)):
         run = runs + y - face.first_row
         open_row(NULL, 1, &depth, slab.columns, run, 0, &row)
@@ -247,14 +248,14 @@ cdef inline void add_warped_covers(
 cdef inline int find_covers(const Screen* screen, const Band* band, const Faces* faces, Slab* slab) noexcept nogil:
     cdef const Face* face
     cdef const Run* runs
-    cdef bint simple = screen.shortcuts and slab.simple and not (band.marks or slab.overlay or screen.view.warp)
+    cdef bint is_bare = screen.shortcuts and slab.simple and not (band.marks or slab.overlay or screen.view.warp)
     cdef int i
     for i in range(faces.count):
         face = faces.faces + faces.order[i].record
         if face.end_row <= slab.first_row or face.first_row >= slab.end_row:
             continue
         runs = faces.runs + face.first_run
-        if simple:
+        if is_bare:
             add_simple_covers(band, face, runs, slab)
         elif screen.view.warp:
             add_warped_covers(screen, band, face, runs, slab)
@@ -266,6 +267,6 @@ cdef inline int find_covers(const Screen* screen, const Band* band, const Faces*
             add_covers(screen, band, face, runs, 8, NULL, slab)
         if i % 1024 == 1023 and interrupted(band.worker):
             return STOPPED
-    for i in range(stack_count(slab) if simple else 0):
+    for i in range(stack_count(slab) if is_bare else 0):
         slab.stacks[i].disordered = any_lane(ieq(iload(slab.last_keys + i * LANES), isplat(INT32_MIN)))
     return DONE

@@ -39,8 +39,9 @@ class Value:
 
     _derived_names: ClassVar[frozenset[str]]
 
-    def __init_subclass__(cls) -> None:
-        cls._derived_names = frozenset(name for name in dir(cls) if isinstance(getattr(cls, name), derived))
+    def __init_subclass__(cls, **options: object) -> None:
+        super().__init_subclass__(**options)
+        cls._derived_names = frozenset(name for name in dir(cls) if isinstance(getattr(cls, name, None), derived))
 
     @derived
     def _kept(self) -> dict[object, Any]:

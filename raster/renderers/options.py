@@ -69,14 +69,13 @@ class Options:
         """From the keyword arguments that a user gave to `function`."""
         try:  # checking them again would take a tenth of a small frame
             return cls._remembered(function, **arguments)
-        except TypeError:
+        except (TypeError, ValueError):  # they cannot be hashed, may change, or are wrong
             pass
         return cls._checked(function, arguments)
 
     @classmethod
     @lru_cache(32, typed=True)
     def _remembered(cls, function: str, /, **arguments: object) -> Self:
-        """A TypeError, as from the cache for a list, means that these arguments cannot be remembered."""
         if not all(map(_is_plain, arguments.values())):
             raise TypeError
         return cls._checked(function, arguments)

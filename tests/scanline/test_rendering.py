@@ -107,6 +107,12 @@ def test_an_empty_frame_says_why(scene, camera, options, cause):
     assert [warning.filename for warning in caught] == [__file__]
 
 
+def test_an_option_that_cannot_be_hashed():
+    mesh, options = raster.Mesh(*shapes.sphere(1)), {"width": 16, "wireframe": True}
+    drawn = raster.render(mesh, wire_color=memoryview(np.ones(3)), **options)
+    assert np.array_equal(drawn.color, raster.render(mesh, wire_color=1, **options).color)
+
+
 def test_options_that_passed_do_not_excuse_equal_ones_of_another_type():
     mesh = raster.Mesh(*shapes.sphere())
     assert raster.render(mesh, width=8, threads=1, samples=4).color.shape == (6, 8, 3)

@@ -1,6 +1,8 @@
 """Meshes, materials, lights and scenes: what they accept, keep and refuse."""
 
 import pickle
+from abc import ABC
+from typing import Generic, TypeVar
 
 import numpy as np
 import pytest
@@ -105,6 +107,14 @@ def test_values_are_immutable_and_survive_pickling():
             value.name = "other"
     with pytest.raises(ValueError, match="read-only"):
         scene.meshes[0].faces[0] = 10**6
+
+
+def test_a_users_subclass_may_have_other_bases():
+    class Tagged(raster.Mesh, ABC, Generic[TypeVar("Tag")]):
+        pass
+
+    mesh = Tagged[int](*shapes.sphere(1))
+    assert raster.render(mesh, width=8).mask.any()
 
 
 def test_numbers_are_linear_and_levels_are_srgb():

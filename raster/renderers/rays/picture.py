@@ -125,7 +125,7 @@ def rasterizing_pays(instances: Instances, pixels: int, samples: int) -> bool:
 def _first_hits(
     instances: Instances, projection: Projection, offsets: NDArray[np.float32], thread_count: int
 ) -> dict[str, NDArray[np.int32]]:
-    """(samples,H,W) ids at each sample. Moving the lens puts a sample at the pixel's centre."""
+    """(samples,H,W) ids at each sample. Moving the principal point puts a sample at the pixel's centre."""
     intrinsics, names = projection.intrinsics, ["face_id", "object_id"] if len(instances) > 1 else ["face_id"]
     ids = {name: np.empty((len(offsets), *projection.size[::-1]), np.int32) for name in names}
     for sample, (x, y) in enumerate(offsets.tolist()):

@@ -4,12 +4,14 @@ Other pictures branch off that path. Python files are here and the others in ext
 
 Before binning
     Sections: renderers/sections.py gives `Painter` the cut scene, and turns its face numbers back into the whole's.
-    Edges: edges.py picks them from the table of scene/edges.py, and they are drawn as lines.
     The ground: ground.py makes an image of its shadow, which is laid over the background at the end.
     Hidden instances: binned.pxi scans the nearest few first, and drops those that they hide (hidden_instances.pxd).
     The near and far planes: clipping.pxd.
     A lens that distorts: renderers/warps.py keeps the table of ext/scene/warp.pxd. warped_boxes.pxd bins the faces, and
         warped_fill.pxd later takes the place of fill.pxd.
+During binning, in easel.py
+    Edges: edges.py picks them from the table of scene/edges.py, and they are drawn as lines.
+    Shadows: shadows.py prepares what their rays are tested against.
 After binning
     Flat and Gouraud shading: lighting.py lights the faces or vertices that binning kept, into a `LightTable`
         (light_table.pxi). That light is interpolated, and lamps.pxd is skipped. While one thread lights a small scene,

@@ -71,6 +71,7 @@ def render(
         buffers: names of `Frame` buffers to compute now, in one pass; by default the colour. The rest wait for their
             first use.
         threads: by default one for each core, within a container's CPU quota. No pixel depends on it.
+            `Frame.save` uses as many. Images are decoded and copied on all cores, before any renderer has a say.
     """
     tasks.rouse(threads.count(options.get("threads")))
     checked = RenderOptions.given("render", options)
