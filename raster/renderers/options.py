@@ -69,7 +69,7 @@ class Options:
         """From the keyword arguments that a user gave to `function`."""
         try:  # checking them again would take a tenth of a small frame
             return cls._remembered(function, **arguments)
-        except (TypeError, ValueError):  # they cannot be hashed, may change, or are wrong
+        except (TypeError, ValueError):  # also from hashing, and from the checks
             pass
         return cls._checked(function, arguments)
 
@@ -77,7 +77,7 @@ class Options:
     @lru_cache(32, typed=True)
     def _remembered(cls, function: str, /, **arguments: object) -> Self:
         if not all(map(_is_plain, arguments.values())):
-            raise TypeError
+            raise TypeError("an argument may change, so it cannot be remembered")
         return cls._checked(function, arguments)
 
     @classmethod

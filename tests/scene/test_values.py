@@ -10,6 +10,7 @@ import reference
 import shapes
 
 import raster
+from raster._native.numbers import are_plainly_within
 
 VERTICES, FACES = shapes.box()
 
@@ -76,6 +77,25 @@ def test_any_numeric_type_and_stride_is_copied_in_order(dtype):
     assert mesh.vertices.dtype == np.float64
     assert np.array_equal(mesh.vertices, VERTICES + 1) and np.array_equal(mesh.faces, FACES)
     assert raster.render(mesh, width=20).mask.any()
+
+
+@pytest.mark.parametrize("dtype", ["<f4", "<f8"])
+@pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf, 0.1, -0.1, 0.09, 0.11])
+def test_the_quick_check_of_a_range_equals_numpys(dtype, value):
+    """As a float32, 0.1 is above the limit."""
+    for place in 0, 17, 36:
+        array = np.zeros(37, dtype)
+        array[place] = value
+        assert are_plainly_within(array, 0.1) == (np.abs(array.astype(np.float64)) <= 0.1).all()
+
+
+def test_a_matrix_moves_alike_in_any_layout():
+    matrix = np.array([(0, 2, 0, 1), (1, 0, 0, 2), (0, 0, 3, 3), (0, 0, 0, 1.0)])
+    mesh = raster.Mesh(*shapes.sphere(0))
+    expected = mesh.vertices[:, [1, 0, 2]] * (2, 1, 3) + (1, 2, 3)
+    strided = matrix.repeat(2, 1)[:, ::2]
+    for given in matrix, np.asfortranarray(matrix), strided, matrix.astype(">f8"), matrix.tolist(), matrix[:3]:
+        assert np.array_equal(mesh.transformed(given).vertices, expected)
 
 
 def test_bounds_are_of_the_vertices_in_use():

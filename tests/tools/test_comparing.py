@@ -9,6 +9,7 @@ from samples import SPHERE, read, square, write_model
 
 import raster
 from raster.tools.compare.heat import RAMP, heat_map
+from raster.tools.compare.highlights import is_bare
 from raster.tools.compare.samples import viewable
 
 
@@ -208,3 +209,10 @@ def test_images_of_32_bit_integers_are_not_clipped(tmp_path, one, other):
 def test_8_bits_beside_16_look_alike():
     narrow, wide = viewable(grey(200), grey(200).astype(np.uint16) * 257)
     assert np.array_equal(narrow, wide)
+
+
+def test_a_default_material_is_bare_whatever_has_been_drawn():
+    scene = raster.Scene(raster.Mesh(np.eye(3), [(0, 1, 2)], material=raster.Material()))
+    assert is_bare(scene)
+    raster.render(scene, width=8)
+    assert is_bare(scene)
