@@ -8,6 +8,7 @@ from PIL import Image
 from samples import SPHERE, read, square, write_model
 
 import raster
+from raster.scene.material import DEFAULT
 from raster.tools.compare.heat import RAMP, heat_map
 from raster.tools.compare.highlights import is_bare
 from raster.tools.compare.samples import viewable
@@ -212,7 +213,7 @@ def test_8_bits_beside_16_look_alike():
 
 
 def test_a_default_material_is_bare_whatever_has_been_drawn():
-    scene = raster.Scene(raster.Mesh(np.eye(3), [(0, 1, 2)], material=raster.Material()))
+    scene = raster.Scene(raster.Mesh(np.eye(3), [(0, 1, 2)], material=DEFAULT.replace()))
     assert is_bare(scene)
     raster.render(scene, width=8)
     assert is_bare(scene)
