@@ -17,7 +17,7 @@ from scanline.boxes cimport (
 )
 from scanline.clipping cimport Polygon, find_outline
 from scanline.culling cimport Run
-from scanline.hidden_faces cimport reach_of
+from scanline.hidden_faces cimport reach_of, tiny_box_of
 from scanline.lit_points cimport LitPoints, corner_points
 from scanline.scratch cimport BIN_COUNTS, STREAMED_VERTICES, SURVIVORS, Scratch
 from scanline.screen cimport BACK, BAND_BITS, FLIPPED, TAG_BITS, Box, Primitive, Screen, ScreenVertex, face_of
@@ -50,6 +50,7 @@ cdef struct Binner:
 cdef struct Verdicts:
     int32_t tags[JUDGED]
     int32_t reaches[JUDGED]
+    int32_t tiny_boxes[JUDGED]
     int32_t bins[JUDGED]  # the first in the low half and the last in the high half; or UNSEEN, or LARGE
 
 
@@ -117,7 +118,12 @@ cdef inline specialised judge_faces(
         bands = (t.top >> <int> BAND_BITS) | shift_left(t.bottom >> <int> BAND_BITS, 16)
         bands = ichoose(t.small, (bands * <int> BINS_PER_BAND + (-back & 0x10001)) | dead, isplat(LARGE))
         istore(out.bins + at, bands | t.hopeless)
-        istore(out.reaches + at, reach_of(&t))
+        if side == BACK:  # only back faces need them
+            istore(out.reaches + at, isplat(0))
+            istore(out.tiny_boxes + at, isplat(0))
+        else:
+            istore(out.reaches + at, reach_of(&t))
+            istore(out.tiny_boxes + at, tiny_box_of(&t))
         istore(out.tags + at, shift_left(lane_numbers() + (start + at), TAG_BITS) | back | flipped)
 
 
@@ -138,7 +144,9 @@ cdef inline int find_survivors(
             if verdicts.bins[i] == LARGE:
                 judge_large_face(binner, instance, vertices, start + i, verdicts.tags + i, verdicts.bins + i)
             # Written whether it survives or not, since a branch here would be unpredictable.
-            out[found].primitive = Primitive(tag=verdicts.tags[i], instance=number, reach=verdicts.reaches[i])
+            out[found].primitive = Primitive(
+                tag=verdicts.tags[i], instance=number, reach=verdicts.reaches[i], tiny_box=verdicts.tiny_boxes[i]
+            )
             out[found].bins = verdicts.bins[i]
             found += verdicts.bins[i] != UNSEEN
         start += size

@@ -3,11 +3,15 @@
 # In: a band's z-buffer of front faces, and each face's *reach* from binning. Out: the faces that may still show.
 # A reach is one int32, so a hidden face's vertices are never loaded again. Its high half is the face's greatest
 # nearness, rounded up by at least 2⁻⁸ of itself; its low half names a window of columns that holds the face.
+# A window near an outline hides nothing, so a tiny face that is left is then tested in its own box.
 
 from libc.stdint cimport INT32_MAX, int32_t
 
 from core.memory cimport reserve
-from core.vector cimport LANES, bits, groups_in, ichoose, iload, ilt, imax, imin, isplat, istore, shift_left, vi
+from core.vector cimport (
+    LANES, any_lane, bits, groups_in, ichoose, ile, iload, ilt, imax, imin, isplat, istore, lane_numbers, shift_left,
+    specialised, vi,
+)
 from scanline.band cimport EMPTY, Band, key_bias
 from scanline.boxes cimport Triangles
 from scanline.scratch cimport WINDOWS
@@ -17,6 +21,12 @@ from scanline.screen cimport BACK, Primitive, Screen
 cdef enum:
     TILE_BITS = 2  # a window starts on a tile of 4 columns, and is 2, 4 or 8 tiles wide
     UNKNOWN = 3  # in place of its width
+    TINY_SIDE = 4
+
+cdef enum:  # where the fields of a tiny box start. Its first two bits are its left column, within the tile.
+    ACROSS_BIT = 2  # from that to its right column
+    DOWN_BIT = 4  # from its top row to its bottom row
+    TOP_BIT = 6
 
 
 cdef inline vi reach_of(const Triangles* t) noexcept nogil:
@@ -24,6 +34,13 @@ cdef inline vi reach_of(const Triangles* t) noexcept nogil:
     cdef vi tile = t.left >> <int> TILE_BITS, more = (t.right >> <int> TILE_BITS) - tile
     cdef vi width = -(ilt(isplat(1), more) + ilt(isplat(3), more) + ilt(isplat(7), more))
     return ((nearest + 0x18000) & ~0xffff) | ichoose(t.small, shift_left(tile, 2) | width, isplat(UNKNOWN))
+
+
+cdef inline vi tiny_box_of(const Triangles* t) noexcept nogil:
+    """Negative if the box is larger than TINY_SIDE. Its first tile is in the reach."""
+    cdef vi across = t.right - t.left, down = t.bottom - t.top
+    cdef vi box = shift_left(t.top, TOP_BIT) | shift_left(down, DOWN_BIT) | shift_left(across, ACROSS_BIT)
+    return box | (t.left & 3) | ~(t.small & ilt(across | down, isplat(TINY_SIDE)))
 
 
 cdef inline const int32_t* find_windows(const Screen* screen, const Band* band) noexcept nogil:
@@ -56,8 +73,12 @@ cdef inline const int32_t* find_windows(const Screen* screen, const Band* band) 
     return windows
 
 
+cdef inline int32_t key_of(int32_t reach) noexcept nogil:
+    return reach + reach + key_bias(BACK)
+
+
 cdef inline bint is_behind(int32_t reach, int32_t key) noexcept nogil:
-    return reach + reach + key_bias(BACK) < key
+    return key_of(reach) < key
 
 
 cdef inline int copy_unhidden(
@@ -69,6 +90,28 @@ cdef inline int copy_unhidden(
         out[kept] = source[i]
         kept += not is_behind(source[i].reach, windows[source[i].reach & 0xffff])
     return kept
+
+
+cdef inline specialised drop_hidden_boxes(
+    const Band* band, int samples, Primitive* primitives, int* count
+) noexcept nogil:
+    """The others keep their order. A larger face is tested too, at the band's first row, which spares a branch."""
+    cdef const int32_t* keys
+    cdef Primitive one
+    cdef vi farthest, within
+    cdef Py_ssize_t top, first, last, stride = band.stride, band_top = band.top, last_row = band.bottom - band.top - 1
+    cdef int i, s, row, box, kept = 0
+    for i in range(count[0]):
+        one = primitives[i]
+        box, farthest = max(one.tiny_box, 0), isplat(INT32_MAX)
+        top, keys = (box >> TOP_BIT) - band_top, band.keys + (one.reach & 0xfffc) + (box & 3)
+        first, last = max(top, 0), max(min(top + (box >> DOWN_BIT & 3), last_row), 0)
+        for s in range(samples):
+            for row in range(TINY_SIDE):
+                farthest = imin(farthest, iload(keys + s * band.plane + min(first + row, last) * stride))
+        primitives[kept], within = one, ile(lane_numbers(), isplat(box >> ACROSS_BIT & 3))
+        kept += any_lane(within & ile(farthest, isplat(key_of(one.reach)))) | (one.tiny_box < 0)
+    count[0] = kept
 
 
 cdef inline bint hides_columns(const int32_t* windows, int32_t reach, int left, int right) noexcept nogil:

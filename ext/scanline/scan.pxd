@@ -16,7 +16,7 @@ from scanline.boxes cimport LOOK_AHEAD, CornerRows, Triangles, load_triangles, p
 from scanline.clipping cimport Polygon, primitive_outline
 from scanline.depth_order cimport Ranked, ranked, sort_by_rank
 from scanline.fill cimport Ranges, extremes_of, fill_large, fill_small
-from scanline.hidden_faces cimport copy_unhidden, find_windows, hides_columns
+from scanline.hidden_faces cimport copy_unhidden, drop_hidden_boxes, find_windows, hides_columns
 from scanline.hidden_tiles cimport Tiles, find_open_columns, note_fill, open_tiles
 from scanline.scratch cimport DEPTH_ORDER
 from scanline.screen cimport BAND_ROWS, Box, Primitive, Screen, ScreenVertex, face_of
@@ -246,4 +246,8 @@ cdef inline int scan_bin(
         elif size and part != out + kept:
             memcpy(out + kept, part, size * sizeof(Primitive))
         kept += size
+    if scanner.windows and screen.sampling.count == 1:
+        drop_hidden_boxes(band, 1, out, &kept)
+    elif scanner.windows:
+        drop_hidden_boxes(band, screen.sampling.count, out, &kept)
     return scan_faces(&scanner, kept) if kept else DONE

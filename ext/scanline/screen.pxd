@@ -57,7 +57,7 @@ cdef struct Screen:
 cdef struct Primitive:  # a face that may show
     int32_t tag
     int32_t instance
-    int32_t reach  # see hidden_faces.pxd
+    int32_t reach, tiny_box  # see hidden_faces.pxd
 
 
 cdef inline int face_of(int32_t tag) noexcept nogil:
