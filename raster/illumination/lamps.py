@@ -1,6 +1,6 @@
 """Lights as the illumination model reads them, in NumPy and in the kernels alike (ext/shading/lights.pxd)."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -33,13 +33,11 @@ class Lighting(NamedTuple):
     lamps: list[Lamp]  # the others, in their order
 
 
-def lighting_of(lights: Iterable[Light], origin: Vector, unit: float) -> Lighting:
+def lighting_of(lights: Collection[Light], origin: Vector, unit: float) -> Lighting:
     """In the space where a point is at (world − origin) / unit. An environment is left to sky.py."""
-    ambient, result = BLACK, []
+    result = []
     for light in lights:
-        if isinstance(light, AmbientLight):
-            ambient = exact.add(ambient, light.color)
-        elif isinstance(light, DirectionalLight):
+        if isinstance(light, DirectionalLight):
             result.append(Lamp(LampKind.DIRECTIONAL, light.color, light.to_light))
         elif isinstance(light, PointLight):
             offset = exact.subtract(light.position, origin)
@@ -58,7 +56,15 @@ def lighting_of(lights: Iterable[Light], origin: Vector, unit: float) -> Lightin
                     kind=LampKind.SPOT, axis=axis, cone_edge=edge, cone_rate=1 / max(full - edge, 1e-12)
                 )
             result.append(lamp)
-    return Lighting(ambient, result)
+    return Lighting(ambient_of(lights), result)
+
+
+def ambient_of(lights: Iterable[Light]) -> RGB:
+    total = BLACK
+    for light in lights:
+        if isinstance(light, AmbientLight):
+            total = exact.add(total, light.color)
+    return total
 
 
 def lamps_among(lights: Iterable[Light]) -> list[DirectionalLight | PointLight]:

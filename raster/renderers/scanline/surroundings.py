@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from raster._util.exact import Matrix
-from raster.illumination.lamps import lighting_of
+from raster.illumination.lamps import ambient_of
 from raster.illumination.models import lambert
 from raster.renderers.prepared import scene_data
 from raster.renderers.prepared_sky import albedo_table, sky_data, sky_in_use
@@ -30,7 +30,7 @@ def surroundings_of(
     return rasterizer.SurroundingsData(
         None if sky is None else sky_data(sky, threads),
         albedo_table(),
-        lighting_of(lights, view.origin, view.unit).ambient,
+        ambient_of(lights),
         glossy=options.model is not lambert,
         lights_varied=options.shading != "phong" and not options.calls_user_function,
         occlusion=occlusion,
