@@ -1,8 +1,7 @@
 """An illumination function in Python beside the compiled twin, under Phong shading.
 
-The two take turns on a moving camera. A function is called during `render` only, so its frame also fills `linear` and
-`alpha`; the twin is timed with and without them. The exit status is 1 if the pictures differ, or if the function takes
-over twice as long as the twin with the same buffers.
+The two take turns on a moving camera. The exit status is 1 if the pictures differ, or if the function takes over twice
+as long.
 """
 
 import sys
@@ -35,17 +34,17 @@ def missed(job: Workload) -> bool:
     options, rounds = {"width": job.size[0], "height": job.size[1], "samples": job.samples}, []
     for number in list(range(FRAMES)) * 4:
         frames, marks = [], [perf_counter()]
-        for way in {}, {"buffers": ("color", "linear", "alpha")}, {"illumination": users_function}:
+        for way in {}, {"illumination": users_function}:
             frames.append(raster.render(job.scene, job.camera(number), **options, **way))
             marks.append(perf_counter())
         rounds.append(np.diff(marks))
-    twin, full_twin, function = np.transpose(rounds[1:])
-    ratio, same = median(function / full_twin), np.array_equal(frames[0].color, frames[2].color)
+    twin, function = np.transpose(rounds[1:])
+    ratio, same = median(function / twin), np.array_equal(frames[0].color, frames[1].color)
     times = f"{median(twin) * 1e3:.2f} | {median(function) * 1e3:.2f}"
-    print(f"| {job} | {times} | {median(function / twin):.2f} | {ratio:.2f} |", "DIFFERS" * (not same))
+    print(f"| {job} | {times} | {ratio:.2f} |", "DIFFERS" * (not same))
     return ratio > TARGET or not same
 
 
 if __name__ == "__main__":
-    print("| Frame | Compiled, ms | Function, ms | Ratio | With the same buffers |\n|---|--:|--:|--:|--:|")
+    print("| Frame | Compiled, ms | Function, ms | Ratio |\n|---|--:|--:|--:|")
     sys.exit(int(sum(map(missed, JOBS)) > 0))

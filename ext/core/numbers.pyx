@@ -3,10 +3,12 @@
 from numpy import ndarray
 
 from cpython.buffer cimport PyBuffer_IsContiguous, PyBuffer_Release
-from libc.math cimport fabs, fabsf, nextafterf
+from libc.math cimport fabs, nextafterf
+from libc.stdint cimport INT32_MAX, int32_t
 
 from core.buffers cimport open_buffer
 from core.points cimport as_tuple, read_point
+from core.vector cimport bits_float, float_bits
 
 
 def plain_vector(value, double largest):
@@ -26,11 +28,11 @@ def plain_vector(value, double largest):
 
 cdef bint are_floats_within(const float* values, Py_ssize_t count, double largest) noexcept nogil:
     cdef float limit = <float> largest if <float> largest <= largest else nextafterf(<float> largest, 0)
+    cdef int32_t most = 0  # without their signs, floats are in the order of their bits, and NaNs come last
     cdef Py_ssize_t i
-    cdef int beyond = 0
     for i in range(count):
-        beyond |= not fabsf(values[i]) <= limit
-    return not beyond
+        most = max(most, float_bits(values[i]) & INT32_MAX)
+    return bits_float(most) <= limit
 
 
 cdef bint are_doubles_within(const double* values, Py_ssize_t count, double largest) noexcept nogil:

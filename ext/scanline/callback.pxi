@@ -1,7 +1,9 @@
 # Python's side of the hand-over to an illumination function under Phong shading (handover.pxd, relay.pxd).
 
+from cpython.buffer cimport PyBuffer_FillInfo
 from libc.string cimport memcpy
 
+from core.workers cimport atomic_add, atomic_read
 from scanline.bands cimport Drawing
 from scanline.fragments cimport Handover, Shader
 from scanline.handover cimport (
@@ -27,31 +29,51 @@ cdef class Fragments:
     cdef readonly object position, normal, to_eye, shininess, ior, finish, visibility
 
 
-cdef copy_rows(const Handover* handover, int first, int end):
-    """A user's function may keep its arguments, so they cannot share the hand-over's memory."""
-    array = np.empty((end - first, handover.count), np.float32)
-    cdef float[:, ::1] rows = array
-    cdef int row
-    for row in range(first, end):
-        memcpy(&rows[row - first, 0], row_of(handover, row), handover.count * sizeof(float))
-    array.setflags(False)
-    return array
+@cython.final
+cdef class Loan:
+    """The hand-over's memory, while Python reads it in place. If a user's function keeps an array, it stays here."""
+
+    cdef Buffer memory
+    cdef int readers
+
+    def __getbuffer__(self, Py_buffer* view, int flags):
+        PyBuffer_FillInfo(view, self, self.memory.data, self.memory.size, True, flags)
+        atomic_add(&self.readers, 1)
+
+    def __releasebuffer__(self, Py_buffer* view):
+        atomic_add(&self.readers, -1)
+
+    def __dealloc__(self):
+        release(&self.memory)
 
 
-cdef Fragments list_fragments(const Shader* shader, const Handover* handover):
+cdef Fragments list_fragments(const Shader* shader, const Handover* handover, Loan loan):
     cdef Fragments fragments = Fragments()
-    vectors = copy_rows(handover, 0, SHININESS_ROW)
-    fragments.position = vectors[POSITION_ROWS : POSITION_ROWS + 3]
-    fragments.normal, fragments.to_eye = vectors[NORMAL_ROWS : NORMAL_ROWS + 3], vectors[TO_EYE_ROWS : TO_EYE_ROWS + 3]
+    rows = np.frombuffer(loan, np.float32, row_count(shader) * handover.stride).reshape(-1, handover.stride)
+    rows = rows[:, : handover.count]
+    fragments.position = rows[POSITION_ROWS : POSITION_ROWS + 3]
+    fragments.normal, fragments.to_eye = rows[NORMAL_ROWS : NORMAL_ROWS + 3], rows[TO_EYE_ROWS : TO_EYE_ROWS + 3]
     if not has_one_shininess(&shader.screen.scene):
-        fragments.shininess = copy_rows(handover, SHININESS_ROW, SHININESS_ROW + 1)[0]
+        fragments.shininess = rows[SHININESS_ROW]
     if shader.screen.scene.traits.fresnel:
-        fragments.ior = copy_rows(handover, IOR_ROW, IOR_ROW + 1)[0]
+        fragments.ior = rows[IOR_ROW]
     if shader.screen.scene.traits.microfacet:
-        fragments.finish = copy_rows(handover, FINISH_ROWS, FINISH_ROWS + 3)
+        fragments.finish = rows[FINISH_ROWS : FINISH_ROWS + 3]
     if shader.lighting.shadows:
-        fragments.visibility = copy_rows(handover, VISIBILITY_ROWS, row_count(shader))
+        fragments.visibility = rows[VISIBILITY_ROWS:]
     return fragments
+
+
+cdef ask_for_sums(Brush brush, Handover* handover):
+    """It leaves the hand-over with as much memory as it had, for the answer."""
+    cdef Loan loan = Loan()
+    loan.memory, handover.memory[0] = handover.memory[0], loan.memory
+    sums = brush.light(list_fragments(&brush.painter.shader, handover, loan))
+    if atomic_read(&loan.readers):
+        claim_zeroed(handover.memory, loan.memory.size)
+    else:
+        loan.memory, handover.memory[0] = handover.memory[0], loan.memory
+    return sums
 
 
 cdef int store_sum(const Handover* handover, int first_row, const float[:, :] light) except -1:
@@ -76,7 +98,7 @@ cdef bint light_in_python(Handover* handover) noexcept with gil:
     cdef const Shader* shader = &brush.painter.shader
     try:
         if handover.count:
-            sums = brush.light(list_fragments(shader, handover))
+            sums = ask_for_sums(brush, handover)
             handover.grey = len(sums.diffuse) == len(sums.specular) == len(sums.fresnel) == 1
             store_sum(handover, DIFFUSE_ROWS, sums.diffuse)
             store_sum(handover, SPECULAR_ROWS, sums.specular)

@@ -9,11 +9,16 @@ from libc.string cimport memmove
 
 from core.memory cimport reserve
 from core.vector cimport (
-    LANES, V3, bit_count, iload, keep, lane_bits, load, lt, permuted, specialised, splat, store, v3, vf, vi,
+    LANES, V3, bit_count, iload, keep, lane_bits, load, lt, permuted, prefetch_to_write, specialised, splat, store,
+    v3, vf, vi,
 )
 from core.workers cimport DONE, STOPPED
 from scanline.fragments cimport AT_ONCE, LISTING, TAKING, Batch, Group, Handover, Shader
+from shading.surface cimport Surface
 
+
+cdef enum:
+    LINE = 16  # floats in a cache line
 
 cdef enum:  # the rows that go out. There is one of visibility for each lamp, if there are shadows.
     POSITION_ROWS = 0
@@ -56,28 +61,23 @@ cdef inline float* row_of(const Handover* handover, int row) noexcept nogil:
 cdef inline bint make_room(Handover* handover, int rows, Py_ssize_t more) noexcept nogil:
     if handover.count + more <= handover.stride:
         return True
-    if not reserve(handover.memory, 2 * (handover.count + more) * rows * sizeof(float)):
+    if not reserve(handover.memory, (2 * (handover.count + more) + LINE) * rows * sizeof(float)):
         return False
     cdef Py_ssize_t before = handover.stride
-    handover.stride = handover.memory.size // (rows * sizeof(float))
+    handover.stride = handover.memory.size // (rows * sizeof(float)) // LINE * LINE
     cdef int row
     for row in range(rows - 1, 0, -1):
         memmove(row_of(handover, row), row_of(handover, 0) + row * before, handover.count * sizeof(float))
     return True
 
 
-cdef inline specialised pack(float* out, vf value, vi order, bint whole) noexcept nogil:
-    store(out, value if whole else permuted(value, order))
+cdef inline specialised pack3(float* out, Py_ssize_t stride, V3 value, vi order) noexcept nogil:
+    store(out, permuted(value.x, order))
+    store(out + stride, permuted(value.y, order))
+    store(out + 2 * stride, permuted(value.z, order))
 
 
-cdef inline specialised pack3(float* out, Py_ssize_t stride, V3 value, vi order, bint whole) noexcept nogil:
-    pack(out, value.x, order, whole)
-    pack(out + stride, value.y, order, whole)
-    pack(out + 2 * stride, value.z, order, whole)
-
-
-cdef inline specialised list_groups(const Shader* shader, const Batch* batch, bint simple, bint whole) noexcept nogil:
-    """If `whole`, every lane is a fragment."""
+cdef inline void list_groups(const Shader* shader, const Batch* batch, bint simple) noexcept nogil:
     cdef Handover* handover = shader.handover
     cdef const Packing* packing = <const Packing*> handover.packing
     cdef const Group* group = batch.groups
@@ -88,23 +88,41 @@ cdef inline specialised list_groups(const Shader* shader, const Batch* batch, bi
     cdef vi order
     cdef int _g, k, mask, lamps = shader.lighting.lamp_count if shares else 0
     for _g in range(batch.count):
-        mask = (1 << LANES) - 1 if whole else lane_bits(lt(splat(0), group.weight))
+        mask = lane_bits(lt(splat(0), group.weight))
         order = iload(packing.together[mask])
-        pack3(out + POSITION_ROWS * stride, stride, group.surface.position, order, whole)
-        pack3(out + NORMAL_ROWS * stride, stride, group.surface.normal, order, whole)
-        pack3(out + TO_EYE_ROWS * stride, stride, group.surface.to_eye, order, whole)
+        pack3(out + POSITION_ROWS * stride, stride, group.surface.position, order)
+        pack3(out + NORMAL_ROWS * stride, stride, group.surface.normal, order)
+        pack3(out + TO_EYE_ROWS * stride, stride, group.surface.to_eye, order)
         if not simple:
-            pack(out + SHININESS_ROW * stride, group.surface.shininess, order, whole)
-            pack(out + IOR_ROW * stride, group.surface.ior, order, whole)
+            store(out + SHININESS_ROW * stride, permuted(group.surface.shininess, order))
+            store(out + IOR_ROW * stride, permuted(group.surface.ior, order))
             if shader.screen.scene.traits.microfacet:
                 finish = v3(group.surface.metallic, group.surface.roughness, group.surface.transmission)
-                pack3(out + FINISH_ROWS * stride, stride, finish, order, whole)
+                pack3(out + FINISH_ROWS * stride, stride, finish, order)
             for k in range(lamps):
-                pack(out + (VISIBILITY_ROWS + k) * stride, load(shares), order, whole)
+                store(out + (VISIBILITY_ROWS + k) * stride, permuted(load(shares), order))
                 shares += LANES
         out += bit_count(mask)
         group += 1
     handover.count = out - row_of(handover, 0)
+
+
+cdef inline void list_whole_groups(Handover* handover, const Batch* batch) noexcept nogil:
+    """`list_groups` where shading is simple and every lane is a fragment. Stores are quicker a row at a time."""
+    cdef const Surface* surface = &batch.groups.surface
+    cdef const vf* firsts[SHININESS_ROW]
+    firsts[:] = [
+        &surface.position.x, &surface.position.y, &surface.position.z, &surface.normal.x, &surface.normal.y,
+        &surface.normal.z, &surface.to_eye.x, &surface.to_eye.y, &surface.to_eye.z,
+    ]
+    cdef float* out
+    cdef int row, g, count = batch.count
+    for row in range(SHININESS_ROW):
+        out = row_of(handover, row) + handover.count
+        for g in range(count):
+            store(out + g * LANES, (<const vf*> (<const Group*> firsts[row] + g))[0])
+            prefetch_to_write(out + (count + g) * LANES)
+    handover.count += count * LANES
 
 
 cdef inline vf unpacked(const float* values, vi order, vi real, bint whole) noexcept nogil:
@@ -112,32 +130,32 @@ cdef inline vf unpacked(const float* values, vi order, vi real, bint whole) noex
 
 
 cdef inline specialised unpack3(
-    const float* values, Py_ssize_t per_channel, vi order, vi real, bint whole, V3* out
+    const float* values, Py_ssize_t per_channel, vi order, vi real, bint whole, bint only_first, V3* out
 ) noexcept nogil:
-    cdef vf first = unpacked(values, order, real, whole)
-    out[0] = v3(first, first, first)
-    if per_channel:
+    out.x = unpacked(values, order, real, whole)
+    if not only_first:
         out.y = unpacked(values + per_channel, order, real, whole)
         out.z = unpacked(values + 2 * per_channel, order, real, whole)
 
 
 cdef inline specialised take_sums(const Shader* shader, const Batch* batch, bint whole) noexcept nogil:
+    """As lamps.pxd leaves them: grey light is in the first channel alone, but for its Fresnel sum."""
     cdef Handover* handover = shader.handover
     cdef const Packing* packing = <const Packing*> handover.packing
     cdef Group* group = batch.groups
     cdef Py_ssize_t stride = handover.stride, per_channel = 0 if handover.grey else stride
     cdef const float* values = row_of(handover, 0) + handover.taken
-    cdef bint has_fresnel = shader.screen.scene.traits.fresnel
+    cdef bint grey = handover.grey, has_fresnel = shader.screen.scene.traits.fresnel
     cdef vi real, order
     cdef int _g, mask
     for _g in range(batch.count):
         real = lt(splat(0), group.weight)
         mask = (1 << LANES) - 1 if whole else lane_bits(real)
         order = iload(packing.apart[mask])
-        unpack3(values + DIFFUSE_ROWS * stride, per_channel, order, real, whole, &group.sums.diffuse)
-        unpack3(values + SPECULAR_ROWS * stride, per_channel, order, real, whole, &group.sums.specular)
+        unpack3(values + DIFFUSE_ROWS * stride, per_channel, order, real, whole, grey, &group.sums.diffuse)
+        unpack3(values + SPECULAR_ROWS * stride, per_channel, order, real, whole, grey, &group.sums.specular)
         if has_fresnel:
-            unpack3(values + FRESNEL_ROWS * stride, per_channel, order, real, whole, &group.sums.fresnel)
+            unpack3(values + FRESNEL_ROWS * stride, per_channel, order, real, whole, False, &group.sums.fresnel)
         values += bit_count(mask)
         group += 1
     handover.taken = values - row_of(handover, 0)
@@ -154,9 +172,9 @@ cdef inline int hand_over(const Shader* shader, const Batch* batch, bint simple)
             handover.out_of_memory = True
             return STOPPED
         if whole:
-            list_groups(shader, batch, True, True)
+            list_whole_groups(handover, batch)
         else:
-            list_groups(shader, batch, simple, False)
+            list_groups(shader, batch, simple)
     if handover.step == AT_ONCE and not handover.light(handover):
         return STOPPED
     if handover.step != LISTING and whole:

@@ -6,7 +6,7 @@
 
 from libc.stdint cimport uint8_t
 
-from core.vector cimport LANES, V3, assume, isplat, lane_numbers, specialised, splat, splat3, to_float, vf, vi
+from core.vector cimport LANES, V3, assume, isplat, lane_numbers, specialised, splat, to_float, vf, vi
 from film.canvas cimport Canvas
 from film.resolve cimport codes_of, color_at, write_codes
 from raster._native.modes cimport PHONG_SHADING
@@ -15,8 +15,10 @@ from scanline.corners cimport Corners, look_up_corners, mixed
 from scanline.fragments cimport Batch, Group, Shader, Span
 from scanline.interpolate cimport Planes, Sight, Weights, find_weights, load_planes, sight_of
 from scanline.painter cimport Painter
-from scanline.shade cimport color_from_sums, has_whole_color, is_simple, is_simple_but_for_shadows
-from shading.reflection cimport Reflectance, reflectance_of
+from scanline.shade cimport (
+    color_from_sums, has_grey_sums, has_whole_color, is_simple, is_simple_but_for_shadows, sole_reflectance,
+)
+from shading.reflection cimport Reflectance
 
 
 cdef enum:
@@ -62,22 +64,15 @@ cdef inline void write_plain(const Canvas* canvas, Group* groups, int count) noe
 
 cdef inline bint may_skip_colors(const Painter* painter) noexcept nogil:
     """Whether nothing but the sRGB table is left to read a batch's colours."""
-    return (
-        painter.shader.screen.shortcuts and painter.bright and painter.canvas.plain and painter.canvas.srgb != NULL
-        and not painter.shader.handover
-    )
+    return painter.shader.screen.shortcuts and painter.bright and painter.canvas.plain and painter.canvas.srgb != NULL
 
 
 cdef inline bint may_end_at_sums(const Painter* painter, const Batch* batch) noexcept nogil:
     cdef const Shader* shader = &painter.shader
     return (
         may_skip_colors(painter) and shader.mode == PHONG_SHADING and is_simple_but_for_shadows(shader, batch)
-        and shader.lighting.grey and not shader.screen.scene.traits.emissive
+        and has_grey_sums(shader) and not shader.screen.scene.traits.emissive
     )
-
-
-cdef inline Reflectance sole_reflectance(const Shader* shader) noexcept nogil:
-    return reflectance_of(shader.screen.scene.sole_material, splat3(shader.lighting.ambient))
 
 
 cdef inline void write_from_sums(const Painter* painter, Group* groups, int count) noexcept nogil:

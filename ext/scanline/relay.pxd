@@ -93,6 +93,8 @@ cdef inline int run_relay(void* context, int phase, int index, Worker* worker) n
         elif finished < started and leg.number < lit:
             status = finish_leg(relay, leg) if leg.handover.step == TAKING else DONE
             finished, waits = finished + 1, 0
+            if finished == started:  # so that a worker that never waits keeps to one leg, which stays in its cache
+                started = finished = 0
         elif started < finished + LEGS and atomic_read(&relay.claimed) < bands:
             number, place = atomic_add(&relay.claimed, 1), worker.slot * LEGS + started % LEGS
             if number >= bands:

@@ -20,11 +20,11 @@ from scanline.corners cimport LIGHT, NORMALS, corner_table
 from scanline.fragments cimport LISTING, TAKING, Batch, Group, Span, batch_size, has_opacity, is_at, is_slow
 from scanline.painter cimport Painter, open_batches, shade_batch
 from scanline.plain_pixels cimport (
-    AHEAD, color_of, image_of, may_end_at_sums, needs_only_interpolation, sole_reflectance, write_from_sums,
-    write_group, write_interpolated, write_plain,
+    AHEAD, color_of, image_of, may_end_at_sums, needs_only_interpolation, write_from_sums, write_group,
+    write_interpolated, write_plain,
 )
 from scanline.screen cimport MAX_SAMPLES
-from scanline.shade cimport has_whole_color
+from scanline.shade cimport has_whole_color, sole_reflectance
 from shading.reflection cimport Reflectance
 
 
@@ -40,15 +40,14 @@ cdef inline void write_floats(const Canvas* canvas, const Group* groups, int cou
     """`linear` and `alpha`, for groups that hide all of the background."""
     cdef float* linear = canvas.linear
     cdef float* alpha = canvas.alpha
-    cdef Py_ssize_t first, width = canvas.width
+    cdef Py_ssize_t width = canvas.width
     cdef V3 light
     cdef int g
-    for g in range(count if linear or alpha else 0):
-        first, light = groups[g].row * width + groups[g].column, clamp3(groups[g].color, 0, BRIGHTEST)
-        if linear:
-            store_triples(linear + 3 * first, light.x, light.y, light.z)
-        if alpha:
-            store(alpha + first, splat(1))
+    for g in range(count if linear else 0):
+        light = clamp3(groups[g].color, 0, BRIGHTEST)
+        store_triples(linear + 3 * (groups[g].row * width + groups[g].column), light.x, light.y, light.z)
+    for g in range(count if alpha else 0):
+        store(alpha + groups[g].row * width + groups[g].column, splat(1))
 
 
 cdef inline int write_spans(Painter* painter, const Band* band, Batch* batch) noexcept nogil:

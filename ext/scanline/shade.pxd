@@ -67,11 +67,19 @@ cdef inline Reflected interpolated_light(
     return light
 
 
+cdef inline bint has_grey_sums(const Shader* shader) noexcept nogil:
+    return shader.handover.grey if shader.handover else shader.lighting.grey
+
+
 cdef inline LightSums in_all_channels(LightSums sums) noexcept nogil:
     """Of grey lamps, which set only the first."""
     sums.diffuse = v3(sums.diffuse.x, sums.diffuse.x, sums.diffuse.x)
     sums.specular = v3(sums.specular.x, sums.specular.x, sums.specular.x)
     return sums
+
+
+cdef inline Reflectance sole_reflectance(const Shader* shader) noexcept nogil:
+    return reflectance_of(shader.screen.scene.sole_material, splat3(shader.lighting.ambient))
 
 
 cdef inline V3 color_from_sums(const Reflectance* r, const LightSums* grey_sums) noexcept nogil:
@@ -93,7 +101,7 @@ cdef inline specialised find_colors(
     traits.has_vertex_colors &= mode != GOURAUD_SHADING or traits.has_pixel_colors  # it lit the others at the vertices
     if simple:
         traits.has_vertex_colors = traits.mapped = traits.has_specular_or_emission_map = traits.fresnel = False
-    cdef bint one_channel = shader.lighting.grey and not shader.handover
+    cdef bint one_channel = has_grey_sums(shader)
     cdef Group* group = batch.groups
     cdef LightSums sums
     cdef Reflected light

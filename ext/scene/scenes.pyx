@@ -138,6 +138,10 @@ cdef class SceneData:
         return self.scene.traits.translucent
 
     @property
+    def glass(self):
+        return self.scene.traits.glass
+
+    @property
     def microfacet(self):
         return self.scene.traits.microfacet
 

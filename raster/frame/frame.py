@@ -54,10 +54,12 @@ class Frame:
         source: Source | None,
         survey: Survey | None,
         transparent: bool,
+        before_pickling: tuple[BufferName, ...] = (),
     ) -> None:
         self.camera, self.transparent = camera, transparent
         self._buffers: dict[str, NDArray[Any]] = ready
         self._source, self._survey = source, survey  # both None once it is detached
+        self._before_pickling = before_pickling  # the buffers that a pickled source could not make
         self._objects: Annotations | None = None
 
     @property
@@ -248,6 +250,10 @@ class Frame:
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[np.generic]:
         """`np.asarray(frame)` and `plt.imshow(frame)` take its `pixels`."""
         return np.array(self.pixels(), dtype) if copy else np.asarray(self.pixels(), dtype)
+
+    def __getstate__(self) -> dict[str, Any]:
+        self.compute(self._before_pickling)
+        return vars(self)
 
     def _repr_png_(self) -> bytes:
         """How Jupyter shows it."""

@@ -30,7 +30,7 @@ While shading
     Occlusion: occluding.pxd. occlusion.pyx interpolates between the nodes of lattice.pxd, and casts the rays of
         openness.pxd from any that no frame has needed before.
     A user's function: lighting.py takes the place of lamps.pxd, through handover.pxd. Other threads scan and paint
-        meanwhile (relay.pxd).
+        meanwhile (relay.pxd). answers.py keeps what it gave, for the frame's later pictures.
     Wireframes: wires.pxd draws them over the shaded colour.
     Translucent faces: layers.pxd shades each, and blends them front to back; glass.pxd does so channel by channel.
 """

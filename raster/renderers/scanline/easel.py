@@ -17,6 +17,7 @@ from raster.illumination.lamps import BLACK, lighting_of
 from raster.illumination.models import COMPILED
 from raster.renderers.backdrop import canvas_for
 from raster.renderers.prepared import scene_data
+from raster.renderers.scanline.answers import Answers, FragmentLight
 from raster.renderers.scanline.kernels import rasterizer
 from raster.renderers.scanline.lighting import Lighter
 from raster.renderers.scanline.marks import marks_data
@@ -39,6 +40,7 @@ class Easel:
     lights: tuple[Light, ...]
     surroundings: rasterizer.SurroundingsData | None
     ground_shadow: NDArray[np.float32] | None
+    answers: Answers | None
     threads: int
 
     lighter: Lighter = field(init=False)
@@ -68,7 +70,7 @@ class Easel:
             rasterizer.LightingData(lighting, shadows),
             shading=SHADINGS[options.shading],
             model=Reflection.LAMBERT if callable(model) else COMPILED[model],
-            light=self.lighter.light_fragments if callable(model) and options.shading == "phong" else None,
+            light=self._fragment_light() if callable(model) and options.shading == "phong" else None,
             perspective_correct=options.perspective_correct,
             overlay=options.overlay,
             wire_width=(options.wire_width or 1) if has_wires else 0,
@@ -81,6 +83,10 @@ class Easel:
 
             lines = edge_lines(instances, view, options, self._ink())
         self.marks = marks_data(instances, lines)
+
+    def _fragment_light(self) -> FragmentLight:
+        light = self.lighter.light_fragments
+        return light if self.answers is None else self.answers.for_pass(light)
 
     def _ink(self) -> RGB:
         """By default black, or white for lines alone on a dark background."""

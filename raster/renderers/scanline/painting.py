@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from raster._util import threads
 from raster.frame.frame import PICTURES
 from raster.renderers.colorbar import add_colorbar
+from raster.renderers.scanline.answers import Answers
 from raster.renderers.scanline.easel import Easel
 from raster.renderers.scanline.kernels import rasterizer
 from raster.renderers.scanline.lighting import CHUNK, light_table
@@ -39,6 +40,7 @@ class Painter:
     scene: Scene
     camera: Camera
     options: RenderOptions
+    answers: Answers | None = None
 
     def __call__(self, names: Collection[str]) -> dict[str, NDArray[Any]]:
         return self.make(names).buffers
@@ -83,7 +85,7 @@ class Painter:
         lights = scene.lights_for(axes) if is_lit else ()
         if is_lit:
             surroundings = surroundings_of(scene, axes, view, lights, options, cores)
-        easel = Easel(scene, projection, view, options, names, lights, surroundings, ground, cores)
+        easel = Easel(scene, projection, view, options, names, lights, surroundings, ground, self.answers, cores)
 
         visible = visible_parts(scene.instances, view, options.samples, cores)
         if is_lit and options.shading != "phong":

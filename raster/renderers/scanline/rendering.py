@@ -11,6 +11,7 @@ from raster.renderers.backdrop import warn_if_camouflaged
 from raster.renderers.looks import figure_camera, with_rig
 from raster.renderers.options import shows_options
 from raster.renderers.rooms import lit_from_within
+from raster.renderers.scanline.answers import Answers, may_keep_answers
 from raster.renderers.scanline.diagnosis import why_dark, why_empty
 from raster.renderers.scanline.options import RenderArguments, RenderOptions
 from raster.renderers.scanline.painting import Painter
@@ -84,13 +85,19 @@ def rasterized(scene: Scene, camera: Camera | None, options: RenderOptions) -> F
     scene = lit_from_within(scene, camera)
     if options.calls_user_function and any(each.marks and each.marks.is_lit for each in scene.instances.prototypes):
         warn("an illumination function lights only faces, so the scene's points are lit by Lambert's law")
-    painter = Painter(sectioned(scene, options.section), camera, options)
-    outcome = painter.make(_first_buffers(scene, options))
+    painter, names = Painter(sectioned(scene, options.section), camera, options), _first_buffers(scene, options)
+    if options.calls_user_function and may_keep_answers(painter.scene.instances, options):
+        painter.answers = Answers()
+        names.add("color")
+    elif options.calls_user_function:
+        names.update(PICTURES)
+    outcome = painter.make(names)
     if (outcome.dark or not outcome.drawn) and (cause := why_dark(painter) if outcome.drawn else why_empty(painter)):
         warn(f"nothing is visible: {cause}")
     source = in_whole_terms(painter, scene, options.section)
     survey = Surveyor(scene.instances, camera, options.cull, options.section, options.threads)
-    frame = Frame(camera, outcome.buffers, source, survey, scene.background is None)
+    before_pickling = () if painter.answers is None else PICTURES
+    frame = Frame(camera, outcome.buffers, source, survey, scene.background is None, before_pickling)
     if options.section or not DERIVED.keys().isdisjoint(options.buffers):
         frame.compute(options.buffers)
     if outcome.drawn and "color" in outcome.buffers:
@@ -100,8 +107,6 @@ def rasterized(scene: Scene, camera: Camera | None, options: RenderOptions) -> F
 
 def _first_buffers(scene: Scene, options: RenderOptions) -> set[BufferName]:
     names: set[BufferName] = set(from_source(options.buffers)) if options.buffers else {"color"}
-    if options.calls_user_function:  # which may give other answers by the time that a picture is first used
-        names.update(PICTURES)
     if "color" in names and scene.background is None:
         names.add("alpha")
     return (names - OF_FACES or {"mask"}) if options.section else names
