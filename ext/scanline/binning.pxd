@@ -7,7 +7,8 @@ from libc.string cimport memcpy, memset
 
 from core.memory cimport reserve
 from core.vector cimport (
-    LANES, groups_in, ichoose, ieq, iload, ilt, isplat, istore, lane_numbers, prefetch, shift_left, specialised, vi,
+    LANES, f4, groups_in, ichoose, ieq, iload, ilt, isplat, istore, lane_numbers, load4, prefetch, shift_left,
+    specialised, store4, vi,
 )
 from core.workers cimport DONE, OUT_OF_MEMORY
 from scanline.bins cimport BINS_PER_BAND, TRANSLUCENT_BIN, Chunk, Survivor
@@ -217,10 +218,11 @@ cdef inline int sort_into_bins(
     # Each band looks through all of a chunk's tall faces, so a good share of them must be in it.
     cdef bint tall = shortcuts and total > <size_t> count * max(<int> TALL, (end - first) // BINS_PER_BAND // 4)
     size = count * sizeof(Survivor) if tall else total * sizeof(Primitive)
-    if total >> 32 or not reserve(&chunk.memory, (end - first + 1) * sizeof(uint32_t) + size):
+    cdef size_t head = (end - first + 4) // 4 * sizeof(Primitive)  # so that none straddles two cache lines
+    if total >> 32 or not reserve(&chunk.memory, head + size):
         return OUT_OF_MEMORY
     chunk.starts = <uint32_t*> chunk.memory.data
-    chunk.primitives = <Primitive*> (chunk.starts + (end - first + 1))
+    chunk.primitives = <Primitive*> (<char*> chunk.starts + head)
     chunk.starts[0] = 0
     for b in range(first, end):
         chunk.starts[b - first + 1] = chunk.starts[b - first] + counts[b]
@@ -230,16 +232,18 @@ cdef inline int sort_into_bins(
         return DONE
     cdef Primitive* primitives = chunk.primitives
     cdef uint32_t first_place, last_place
-    cdef Primitive one
+    cdef f4 one  # a Primitive, which the compiler would store in three parts
     for i in range(count):
-        one, first_bin, last_bin = survivors[i].primitive, survivors[i].bins & 0xffff, survivors[i].bins >> 16
+        one = load4(<const float*> &survivors[i].primitive)
+        first_bin, last_bin = survivors[i].bins & 0xffff, survivors[i].bins >> 16
         # One band or two need no branch: if they are the same, both writes go to one place.
         first_place, last_place = counts[first_bin], counts[last_bin]
-        primitives[first_place] = primitives[last_place] = one
+        store4(<float*> (primitives + first_place), one)
+        store4(<float*> (primitives + last_place), one)
         counts[first_bin], counts[last_bin] = first_place + 1, last_place + 1
         b = first_bin + BINS_PER_BAND
         while b < last_bin:
-            primitives[counts[b]] = one
+            store4(<float*> (primitives + counts[b]), one)
             counts[b] += 1
             b += BINS_PER_BAND
     return DONE
