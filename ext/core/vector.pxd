@@ -34,6 +34,7 @@ cdef extern from "core/vector.h" nogil:
     void assume(bint condition)
     void read_again()
     void prefetch(const void* p)
+    void prefetch_far(const void* p)
     void prefetch_to_write(const void* p)
     int bit_count(unsigned int bits)
     int first_bit(uint64_t bits)

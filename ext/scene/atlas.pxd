@@ -2,7 +2,7 @@
 #
 # In: the faces' uvs. Out: a bit for each texel that one of them touches, marked when it is first asked for.
 
-from libc.math cimport INFINITY, floor
+from libc.math cimport INFINITY, ceil, floor
 from libc.stdint cimport UINT64_MAX, int32_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcmp, memset
@@ -121,6 +121,28 @@ cdef inline void reach_along(const Side* side, double start, double end, double*
     left[0], right[0] = lesser(left[0], lesser(start, end)), greater(right[0], greater(start, end))
 
 
+cdef inline void trace_rows(Axis across, Side one, Side other, int y, int count, Interval* columns) noexcept nogil:
+    """Between two sides, from row y up. None of those rows holds a corner, so the compiler takes several at a time."""
+    cdef double left, right
+    cdef int i
+    for i in range(count):
+        left, right = INFINITY, -INFINITY
+        reach_along(&one, y + i, y + i + 1.0, &left, &right)
+        reach_along(&other, y + i, y + i + 1.0, &left, &right)
+        columns[i] = touched(&across, left, right)
+
+
+cdef inline Interval trace_any_row(const Axis* across, const Side* sides, double low, double high) noexcept nogil:
+    """A triangle's texels between two heights."""
+    cdef double start, end, left = INFINITY, right = -INFINITY
+    cdef int k
+    for k in range(3):
+        start, end = greater(low, sides[k].bottom), lesser(high, sides[k].top)
+        if start <= end:
+            reach_along(sides + k, start, end, &left, &right)
+    return touched(across, left, right)
+
+
 cdef inline Py_ssize_t mark_triangle(const Atlas* atlas, uint64_t* bits, const Triangle* triangle) noexcept nogil:
     """Returns the work done: one for each row, and for each 512 texels."""
     cdef Axis across = atlas.across
@@ -142,25 +164,23 @@ cdef inline Py_ssize_t mark_triangle(const Atlas* atlas, uint64_t* bits, const T
     cdef const Side* before = sides + (tall + 2) % 3
     cdef const Side* lower = before if sides[tall].y == bottom else after
     cdef const Side* upper = after if sides[tall].y == bottom else before
-    cdef double left, right, middle = before.y
     cdef Interval columns[ROWS]
     cdef Interval rows = touched(&atlas.up, bottom, top)
+    cdef int below = min(<int> ceil(before.y) - 1, rows.last), above = <int> floor(before.y) + 1  # the middle corner
     cdef Py_ssize_t work = 0
-    cdef int i, first = rows.first
+    cdef int i, run, first = rows.first
     while first <= rows.last:
-        count = min(rows.last + 1 - first, <int> ROWS)
-        for i in range(count):
-            row, left, right = first + i, INFINITY, -INFINITY
-            if rows.first < row < rows.last and (row + 1 < middle or middle < row):  # it holds no corner
-                reach_along(sides + tall, row, row + 1, &left, &right)
-                reach_along(upper if middle < row else lower, row, row + 1, &left, &right)
+        count, row = min(rows.last + 1 - first, <int> ROWS), first
+        while row < first + count:
+            run = min(below if row < below else rows.last if row >= above else row, first + count) - row
+            if row > rows.first and run > 0:
+                trace_rows(across, sides[tall], (lower if row < below else upper)[0], row, run, columns + row - first)
+                row += run
             else:
                 low = bottom if row == rows.first else lesser(greater(row, bottom), top)
                 high = top if row == rows.last else lesser(greater(row + 1, bottom), top)
-                for k in range(3):
-                    if greater(low, sides[k].bottom) <= lesser(high, sides[k].top):
-                        reach_along(sides + k, greater(low, sides[k].bottom), lesser(high, sides[k].top), &left, &right)
-            columns[i] = touched(&across, left, right)
+                columns[row - first], row = trace_any_row(&across, sides, low, high), row + 1
+        for i in range(count):
             work += 1 + ((columns[i].last - columns[i].first) >> 9)
         mark_rows(atlas, bits, first, count, columns)
         first += count

@@ -1,7 +1,7 @@
 """The owners of mip-maps, and of what they are built from."""
 
 from libc.math cimport INFINITY, fabsf
-from libc.stdint cimport int32_t, uint8_t, uint16_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint16_t
 from libc.stdlib cimport calloc, free
 
 from core.memory cimport require
@@ -33,12 +33,12 @@ cdef class SourceData:
     cdef tuple arrays
 
     def __cinit__(
-        self, image, Content content, *, const uint16_t[::1] curve=None, const uint64_t[::1] pairs=None, int channel=0,
-        gain=(1, 1, 1), float bias=0, repeats=(False, False),
+        self, image, Content content, *, const uint16_t[::1] curve=None, int channel=0, gain=(1, 1, 1), float bias=0,
+        repeats=(False, False),
     ):
         cdef const uint8_t[:, :, :] data = image.view("u1")
         cdef Source* source = &self.source
-        self.arrays = data, curve, pairs
+        self.arrays = data, curve
         source.data, source.item_size = <const char*> &data[0, 0, 0], image.itemsize
         source.height, source.width, source.channels = image.shape
         source.texel_size = data.shape[2] if image.flags.c_contiguous else 4
@@ -48,9 +48,6 @@ cdef class SourceData:
         if content == COLOR_CONTENT:
             require(curve is not None and curve.shape[0] == {1: 256, 2: 65536, 4: FULL + 1}[image.itemsize], "curve")
             source.curve, source.least_byte = &curve[0], least_byte_of(curve)
-        if pairs is not None:
-            require(pairs.shape[0] == 1 << 16, "pairs")
-            source.pairs = &pairs[0]
         source.content, source.channel, source.gain, source.bias, source.repeats = content, channel, gain, bias, repeats
 
     def greatest_drop(self):

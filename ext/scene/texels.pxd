@@ -5,7 +5,7 @@
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from core.vector cimport make4, prefetch, specialised, store4
+from core.vector cimport make4, prefetch, prefetch_far, specialised, store4
 from raster._native.modes cimport COLOR_CONTENT, SLOPE_CONTENT, Content
 from scene.pyramid cimport FULL
 
@@ -21,7 +21,6 @@ cdef struct Source:
     int texel_size  # in bytes, with any padding
     Content content
     const uint16_t* curve  # of colours: the value of each whole number, or of each float × gain
-    const uint64_t* pairs  # the values of two bytes, in its halves; or NULL
     int least_byte  # if the curve is 256 × the greater of a byte and this, as for linear data; else −1
     int channel  # of a value or a height, or −1 for luminance
     float gain[3]
@@ -113,8 +112,7 @@ cdef inline void read_row(const Source* source, int x, int y, int count, float* 
 
 
 cdef inline bint has_byte_colors(const Source* source) noexcept nogil:
-    cdef bint is_quick = source.least_byte >= 0 or source.pairs != NULL
-    return source.content == COLOR_CONTENT and source.item_size == 1 and source.channels >= 3 and is_quick
+    return source.content == COLOR_CONTENT and source.item_size == 1 and source.channels >= 3
 
 
 cdef inline specialised average_bytes(
@@ -124,21 +122,22 @@ cdef inline specialised average_bytes(
     cdef const uint16_t* curve = source.curve
     cdef Py_ssize_t stride = <Py_ssize_t> source.width * texel_size
     cdef const char* block = texel_at(source, left * side, y * side)
-    cdef const uint8_t* texel
-    cdef const uint64_t* pairs = source.pairs
-    cdef uint64_t red_green
-    cdef uint32_t blue, area = side * side
-    cdef uint16_t two_bytes
-    cdef int _x, i, j
+    cdef uint32_t totals[3]
+    cdef uint64_t low, high  # the bytes of one of a block's rows: loads bound this loop
+    cdef uint32_t area = side * side
+    cdef int _x, i, j, k, at, size = side * texel_size
     for _x in range(count):
-        red_green, blue = area // 2 * <uint64_t> 0x100000001, area // 2
+        totals[0] = totals[1] = totals[2] = area // 2
         for j in range(side):
             prefetch(block - (j + max(side, 2)) * stride)
-            for i in range(side):  # look-ups bound this loop
-                texel = <const uint8_t*> block - j * stride + texel_size * i
-                memcpy(&two_bytes, texel, 2)
-                red_green, blue = red_green + pairs[two_bytes], blue + curve[texel[2]]
-        out[0], out[1], out[2], out[3] = <uint32_t> red_green // area, (red_green >> 32) // area, blue // area, FULL
+            low = high = 0
+            memcpy(&low, block - j * stride, min(size, 8))
+            memcpy(&high, block - j * stride + 8, max(size - 8, 0))
+            for i in range(side):
+                for k in range(3):
+                    at = texel_size * i + k
+                    totals[k] += curve[(low if at < 8 else high) >> 8 * (at & 7) & 255]
+        out[0], out[1], out[2], out[3] = totals[0] // area, totals[1] // area, totals[2] // area, FULL
         block += side * texel_size
         out += 4
 
@@ -155,7 +154,7 @@ cdef inline specialised average_straight_bytes(
     cdef Py_ssize_t x, i, j, size = count * side * texel_size
     for j in range(side):
         for i in range(size // 64 + 1):
-            prefetch(block - (j + max(side, 2)) * stride + 64 * i)
+            prefetch_far(block - (j + 4) * stride + 64 * i)
     for i in range(size):  # the compiler vectorises it
         columns[i] = 0
         for j in range(side):

@@ -16,7 +16,6 @@ class SourceData:
         content: Content,
         *,
         curve: NDArray[np.uint16] | None = None,
-        pairs: NDArray[np.uint64] | None = None,
         channel: int = 0,
         gain: Sequence[float] = (1, 1, 1),
         bias: float = 0,

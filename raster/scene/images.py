@@ -124,14 +124,15 @@ def _from_pillow(name: str, image: "Image", disposable: bool, upright: bool = Fa
 
 def _copied(image: "Image", disposable: bool = False) -> NDArray[Any]:
     """Colours keep Pillow's four bytes a pixel. np.asarray would repack them, slowly and under the GIL."""
-    from PIL import Image
+    from PIL import Image, ImageFile
 
     if image.mode not in ("RGB", "RGBA"):
         return np.asarray(image)
     undecoded = disposable and getattr(image, "tile", None) and image.format == "JPEG"
     if not undecoded:
         image.load()  # which may change its size
-    array = np.zeros((image.height, image.width, 4), np.uint8)
+    new_array = np.zeros if ImageFile.LOAD_TRUNCATED_IMAGES else np.empty  # which lets decoding stop short
+    array = new_array((image.height, image.width, 4), np.uint8)
     shared = Image.frombuffer("RGBA", image.size, array, "raw", "RGBA", 0, 1).im
     if undecoded:
         image.im = shared  # from Pillow 11 on, it is decoded straight into this

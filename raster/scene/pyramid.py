@@ -65,8 +65,7 @@ class Texels(Value):
             else:  # one curve serves all three channels, so they share a peak
                 linear = srgb_to_linear(np.arange(steps + 1) / steps * max(peaks))
                 peaks, linear_peaks, curve = [max(peaks)] * 3, [float(linear[-1])] * 3, _as_texels(linear / linear[-1])
-            pairs, gain = _srgb_pairs() if (space, steps) == ("srgb", 255) else None, [FULL_TEXEL / p for p in peaks]
-            source = SourceData(self.image, Content.COLOR_CONTENT, curve=curve, pairs=pairs, gain=gain)
+            source = SourceData(self.image, Content.COLOR_CONTENT, curve=curve, gain=[FULL_TEXEL / p for p in peaks])
             return Pyramid(PyramidData(source), tuple(peak / FULL_TEXEL for peak in linear_peaks))
 
         return self._pyramid(("colors", space), make)
@@ -214,13 +213,6 @@ def _straight_curve(top: int) -> NDArray[np.uint16]:
 @cache
 def _srgb_curve(top: int) -> NDArray[np.uint16]:
     return _as_texels(srgb_levels(top))
-
-
-@cache
-def _srgb_pairs() -> NDArray[np.uint64]:
-    """The curve at a + 256·b, for bytes a and b: a's value in the low half, and b's in the high."""
-    curve = _srgb_curve(255).astype(np.uint64)
-    return np.asarray(curve[:, None] << np.uint64(32) | curve).ravel()
 
 
 @cache
