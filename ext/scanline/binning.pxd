@@ -230,7 +230,8 @@ cdef inline int sort_into_bins(
     chunk.tall = <Survivor*> memcpy(chunk.primitives, survivors, size) if tall else NULL
     if tall:
         return DONE
-    cdef Primitive* primitives = chunk.primitives
+    # Clearing takes the cache lines without reading them, which the scattered stores would have to do.
+    cdef Primitive* primitives = <Primitive*> memset(chunk.primitives, 0, size)
     cdef uint32_t first_place, last_place
     cdef f4 one  # a Primitive, which the compiler would store in three parts
     for i in range(count):
