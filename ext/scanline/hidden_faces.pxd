@@ -9,7 +9,7 @@ from libc.stdint cimport INT32_MAX, int32_t
 
 from core.memory cimport reserve
 from core.vector cimport (
-    LANES, any_lane, bits, groups_in, ichoose, ile, iload, ilt, imax, imin, isplat, istore, lane_numbers, shift_left,
+    LANES, any_lane, bits, ichoose, ile, iload, ilt, imax, imin, isplat, istore, lane_numbers, shift_left,
     specialised, vi,
 )
 from scanline.band cimport EMPTY, Band, key_bias
@@ -22,6 +22,7 @@ cdef enum:
     TILE_BITS = 2  # a window starts on a tile of 4 columns, and is 2, 4 or 8 tiles wide
     UNKNOWN = 3  # in place of its width
     TINY_SIDE = 4
+    LINE = 16  # keys in a cache line. A band's rows are whole lines.
 
 cdef enum:  # where the fields of a tiny box start. Its first two bits are its left column, within the tile.
     ACROSS_BIT = 2  # from that to its right column
@@ -43,31 +44,36 @@ cdef inline vi tiny_box_of(const Triangles* t) noexcept nogil:
     return box | (t.left & 3) | ~(t.small & ilt(across | down, isplat(TINY_SIDE)))
 
 
+cdef inline void find_farthest(const Band* band, int samples, int left, int32_t* windows) noexcept nogil:
+    """The farthest key in each tile of a LINE of columns, put in its first window."""
+    cdef int32_t columns[LINE]
+    cdef const int32_t* keys
+    cdef int i, s, row
+    for i in range(LINE):
+        columns[i] = INT32_MAX
+    for s in range(samples):
+        for row in range(band.bottom - band.top):
+            keys = band.keys + s * band.plane + row * band.stride + left
+            for i in range(LINE // LANES):
+                istore(columns + i * LANES, imin(iload(columns + i * LANES), iload(keys + i * LANES)))
+    for i in range(0, LINE, 4):
+        windows[left + i] = min(columns[i], columns[i + 1], columns[i + 2], columns[i + 3])
+
+
 cdef inline const int32_t* find_windows(const Screen* screen, const Band* band) noexcept nogil:
     """The farthest key in each window, at 4 × its first tile + its width's number. NULL if there is no memory."""
     cdef int tiles = (screen.view.width >> TILE_BITS) + 16
     cdef int32_t* windows = <int32_t*> reserve(band.scratch.buffers + WINDOWS, 4 * tiles * sizeof(int32_t))
     if not windows:
         return NULL
-    cdef int32_t columns[LANES]
-    cdef const int32_t* keys
-    cdef vi farthest
-    cdef Py_ssize_t stride = band.stride
-    cdef int i, x, s, row, tile, group, first = band.left // LANES, end = groups_in(band.right)
+    cdef int i, line, tile, first = band.left // LINE, end = (band.right + LINE - 1) // LINE
     for i in range(4 * tiles):
         windows[i] = EMPTY
-    for group in range(first, end):
-        farthest, x = isplat(INT32_MAX), group * LANES
-        for s in range(screen.sampling.count):
-            keys = band.keys + s * band.plane + x
-            for row in range(band.bottom - band.top):
-                farthest = imin(farthest, iload(keys + row * stride))
-        istore(columns, farthest)
-        for i in range(LANES // 4):
-            windows[x + 4 * i] = min(columns[4 * i], columns[4 * i + 1], columns[4 * i + 2], columns[4 * i + 3])
-    for tile in range(first * LANES // 4, end * LANES // 4):
+    for line in range(first, end):
+        find_farthest(band, screen.sampling.count, line * LINE, windows)
+    for tile in range(first * LINE // 4, end * LINE // 4):
         windows[4 * tile] = min(windows[4 * tile], windows[4 * (tile + 1)])
-    for tile in range(end * LANES // 4 - 1, first * LANES // 4 - 1, -1):
+    for tile in range(end * LINE // 4 - 1, first * LINE // 4 - 1, -1):
         windows[4 * tile + 1] = min(windows[4 * tile], windows[4 * (tile + 2)])
         windows[4 * tile + 2] = min(windows[4 * tile + 1], windows[4 * (tile + 4) + 1])
     return windows

@@ -6,7 +6,7 @@
 from libc.stdint cimport uint32_t
 
 from core.vector cimport (
-    any_lane, bits, from_bits, greatest, ichoose, ieq, iload, ilt, imin, isplat, le, splat, vabs, vf, vi, vmax,
+    any_lane, bits, from_bits, greatest, ichoose, ieq, iload, ilt, imin, isplat, le, rarely, splat, vabs, vf, vi, vmax,
 )
 from scanline.band cimport EMPTY, REMEMBERED_PAIRS, WIDEST_MARGIN, Band, Judgement, key_bias
 from scanline.screen cimport BACK, Primitive, Screen, comes_before, face_of
@@ -56,17 +56,13 @@ cdef inline bint first_shows(Verdict verdict) noexcept nogil:
     return verdict == FIRST_SHOWS or verdict == FIRST_ALONE
 
 
-cdef inline vi beats_owners(
-    const Screen* screen, const Band* band, int id, float margin, vi keys, vi lanes, Py_ssize_t at
+cdef inline vi judge_owners(
+    const Screen* screen, const Band* band, int id, vi owners, vi close, vi equal, vi wins
 ) noexcept nogil:
-    """A mask of those `lanes` in which a record's keys win over what the z-buffer holds from `at` on."""
-    cdef vi old = iload(band.keys + at), owners = iload(band.ids + at), wins = lanes & ilt(old, keys), mine
-    cdef vi close = le(vabs(nearness_of_keys(keys) - nearness_of_keys(old)), splat(margin)) | ieq(keys, old)
+    """`wins`, corrected in the lanes that are too `close` for their keys to tell."""
     cdef Verdict verdict
+    cdef vi mine
     cdef int owner
-    # A twin's back has its front's key less 1. It loses without a look, as it would with one.
-    close = close & lanes & ~(ieq(old, isplat(EMPTY)) | ieq(owners, isplat(id)))
-    close = close & ~ieq(keys + 1, old) if band.primitives[id].tag & BACK else close
     while any_lane(close):
         owner = greatest(owners & close)
         mine, verdict = close & ieq(owners, isplat(owner)), verdict_on(screen, band, id, owner, False)
@@ -74,5 +70,17 @@ cdef inline vi beats_owners(
         if verdict != BY_DEPTH:
             wins = ichoose(mine, isplat(-first_shows(verdict)), wins)
         elif comes_before(band.primitives + id, band.primitives + owner):
-            wins = wins | (mine & ieq(keys, old))
+            wins = wins | (mine & equal)
     return wins
+
+
+cdef inline vi beats_owners(
+    const Screen* screen, const Band* band, int id, float margin, vi keys, vi lanes, Py_ssize_t at
+) noexcept nogil:
+    """A mask of those `lanes` in which a record's keys win over what the z-buffer holds from `at` on."""
+    cdef vi old = iload(band.keys + at), owners = iload(band.ids + at), wins = lanes & ilt(old, keys)
+    cdef vi close = le(vabs(nearness_of_keys(keys) - nearness_of_keys(old)), splat(margin)) | ieq(keys, old)
+    close = close & lanes & ~(ieq(old, isplat(EMPTY)) | ieq(owners, isplat(id)))
+    # A twin's back has its front's key less 1. It loses without a look, as it would with one.
+    close = close & ~ieq(keys + 1, old) if band.primitives[id].tag & BACK else close
+    return judge_owners(screen, band, id, owners, close, ieq(keys, old), wins) if rarely(any_lane(close)) else wins
