@@ -54,7 +54,7 @@ typedef double d2 __attribute__((vector_size(16), aligned(8)));
 #define read_again() __asm__ volatile("" ::: "memory") /* the compiler keeps nothing that it has loaded */
 #define prefetch(p) __builtin_prefetch(p)
 #define prefetch_far(p) __builtin_prefetch(p, 0, 2) /* into the second-level cache */
-#define prefetch_to_write(p) __builtin_prefetch(p, 1, 2)
+#define prefetch_to_write(p) __builtin_prefetch(p, 1)
 #define bit_count(bits) __builtin_popcount(bits)
 #define first_bit(bits) __builtin_ctzll(bits)               /* its position */
 #define highest_bit(bits) (1 << (31 - __builtin_clz(bits))) /* its value */

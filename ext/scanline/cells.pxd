@@ -8,7 +8,7 @@ from libc.stdint cimport int32_t
 from libc.string cimport memset
 
 from core.memory cimport Buffer, release, reserve
-from core.vector cimport LANES, keep, lane, le, lt, prefetch, splat, to_int, vf, vi, vmin
+from core.vector cimport LANES, keep, lane, le, lt, prefetch_to_write, splat, to_int, vf, vi, vmin
 from core.workers cimport DONE, OUT_OF_MEMORY, Worker
 from scanline.outlines cimport (
     Entry, Grid, Outline, Rectangle, Stamps, Survey, cell_along, plan_grid, stamp_outline, survey_of,
@@ -36,6 +36,7 @@ cdef struct Cells:
     Cell* cells
     Entry* entries
     int grid_count, cell_count, entry_count
+    int longest  # of the lists that have been laid out
     Buffer grid_memory, cell_memory, entry_memory
     Share shares[MOST_SHARES]
 
@@ -96,17 +97,17 @@ cdef inline bint lay_out_lists(Filling* job) noexcept nogil:
     job.grid.first_cell = self.cell_count
     self.grids[self.grid_count] = job.grid
     cdef Cell* cells = self.cells + self.cell_count
-    cdef size_t first, total = self.entry_count
+    cdef size_t first, longest = self.longest, total = self.entry_count
     cdef int32_t* cursor
     for i in range(size):
         first = total
         for k in range(share_count):
             cursor = <int32_t*> self.shares[k].cursors.data + i
             cursor[0], total = total, total + cursor[0]
-        cells[i] = Cell(first, total - first)
+        cells[i], longest = Cell(first, total - first), max(longest, total - first)
     if total >> 31 or not reserve(&self.entry_memory, total * sizeof(Entry)):
         return False
-    self.entries, self.entry_count = <Entry*> self.entry_memory.data, total
+    self.entries, self.entry_count, self.longest = <Entry*> self.entry_memory.data, total, longest
     self.grid_count, self.cell_count = self.grid_count + 1, self.cell_count + size
     return True
 
@@ -118,7 +119,7 @@ cdef inline void list_share(const Share* share, Entry* entries) noexcept nogil:
     cdef size_t i, count = share.stamps.count
     cdef int place
     for i in range(count):
-        prefetch(entries + cursors[cells[min(i + AHEAD, count - 1)]])
+        prefetch_to_write(entries + cursors[cells[min(i + AHEAD, count - 1)]])
         place = cursors[cells[i]]
         cursors[cells[i]], entries[place] = place + 1, entries[sources[i]]
 
@@ -154,7 +155,7 @@ cdef inline bint divide_crowds(
     cdef double mean
     cdef int i, phase
     inner.cells, inner.outlines, inner.share_count = self, outlines, 1
-    for i in range(grid.columns * grid.rows):
+    for i in range(grid.columns * grid.rows if self.longest > max(crowd, <double> CROWD) else 0):
         cell = self.cells[grid.first_cell + i]
         if cell.count <= max(crowd, <double> CROWD):
             continue

@@ -74,7 +74,7 @@ cdef inline void drop_hidden_casters(CasterGrid* grid, const LightSpace* space) 
     cdef V3 first, second
     cdef int g, number, i, kept, cover
     beam.point = beam.direction = grey(0)
-    for g in range(grid.cells.grid_count):
+    for g in range(grid.cells.grid_count if grid.cells.longest > PILE else 0):
         part = grid.cells.grids + g
         for number in range(part.columns * part.rows):
             cell = grid.cells.cells + part.first_cell + number

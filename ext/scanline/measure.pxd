@@ -11,9 +11,10 @@ from libc.string cimport memset
 
 from core.memory cimport reserve
 from core.points cimport Point, padd, point, pscale, psub, punit
-from core.vector cimport LANES, any_lane, d2, groups_in, ieq, iload, isplat, lane2, pair, store2
+from core.vector cimport LANES, any_lane, d2, groups_in, ieq, iload, isplat, lane2, pair, prefetch, specialised, store2
 from core.workers cimport DONE, OUT_OF_MEMORY
 from scanline.band cimport Band
+from scanline.culling cimport CACHED_VERTICES
 from scanline.scratch cimport FACE_NUMBERS, MEASURED_TILE
 from scanline.screen cimport (
     BAND_ROWS, FLIPPED, OUTCODE, SUBPIXEL, X_FIXED, Y_FIXED, Primitive, Screen, ScreenVertex, face_of,
@@ -129,12 +130,35 @@ cdef inline void load_face(const Screen* screen, const Measures* out, Primitive 
         face.uv = edges_of(corners)
 
 
+cdef inline specialised prefetch_faces(
+    const Screen* screen, const Band* band, const int32_t* records, int count, bint normals
+) noexcept nogil:
+    """A face's indices and then its corners are two cache misses in a row. Asking for many at once overlaps them."""
+    cdef const Primitive* primitive
+    cdef const Geometry* geometry
+    cdef Py_ssize_t face
+    cdef int step, i, k
+    for step in range(2):
+        for i in range(count):
+            primitive = band.primitives + records[i]
+            geometry, face = screen.scene.instances[primitive.instance].geometry, face_of(primitive.tag)
+            if step == 0:
+                prefetch(geometry.faces + 3 * face)
+                prefetch(geometry.first_corners + face)
+            for k in range(3 if step else 0):
+                prefetch(geometry.positions + 3 * <Py_ssize_t> geometry.faces[3 * face + k])
+            for k in range(3 if step and normals else 0):
+                prefetch(geometry.normals + 3 * <Py_ssize_t> geometry.normal_index[3 * face + k])
+
+
 cdef inline void load_faces(const Screen* screen, const Band* band, const Measures* out, Tile* tile) noexcept nogil:
     cdef int32_t* numbers = tile.face_numbers
     cdef int i, record, count = 0, pixels = tile.pixel_count
     for i in range(pixels):
         record = tile.records[count] = tile.pixels[i].record
         count += numbers[record] == i
+    if screen.scene.own_vertex_count > CACHED_VERTICES:
+        prefetch_faces(screen, band, tile.records, count, out.normal != NULL)
     for i in range(count):
         numbers[tile.records[i]] = i
         load_face(screen, out, band.primitives[tile.records[i]], tile.faces + i)

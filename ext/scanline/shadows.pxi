@@ -133,7 +133,7 @@ cdef int fill_cells(CasterGrid* grid, int count, const Survey* survey, double lo
     cdef Filling job
     cdef double room = min(64.0 * count + (1 << 22), <double> MOST_ENTRIES)  # only slivers and piles ask for it all
     cdef double mean = plan_grid(survey, look_ups, 0.75 * room, &job.grid)
-    cells.grid_count, cells.cell_count, cells.entry_count = 0, 0, count
+    cells.grid_count, cells.cell_count, cells.entry_count, cells.longest = 0, 0, count, 0
     job.cells, job.outlines, job.first, job.count = cells, grid.outlines, 0, count
     job.share_count = min(threads, <int> MOST_SHARES, 1 + count // TASK_FACES)
     run_tasks(fill_grid, &job, (job.share_count, 1, job.share_count), threads)
