@@ -165,6 +165,16 @@ def test_values_worked_out_on_paper_come_out(shading, samples):
     assert (raster.render(scene, raster.Camera.pixels(), **options).color == (26, 77, 128)).all()
 
 
+def test_light_is_not_carried_far_beyond_a_sliver():
+    """It holds the top sample of each pixel, whose centre is 24 of its heights away. A weight stops at 3."""
+    normals = [(1, 0, 0), (1, 0, 0), (0, 0, -1)]
+    corners = [(0, 31 / 256, 0), (8, 31 / 256, 0), (4, 35 / 256, 0)]
+    sliver = raster.Mesh(corners, [(0, 2, 1)], normals=normals, material=raster.Material(diffuse=1, specular=0))
+    scene = raster.Scene(sliver, lights=raster.DirectionalLight((0, 0, -1)), background=0)
+    frame = raster.render(scene, raster.Camera.pixels(), width=8, height=1, shading="gouraud", samples=4)
+    assert (frame.alpha[0, 2:6] == 1 / 4).all() and frame.linear[0, 2:6] == pytest.approx(np.full((4, 3), 3 / 4))
+
+
 def test_srgb_encoding_is_within_051_of_a_level():
     ramp = (np.linspace(0, 1, 300_000) ** 2.5).astype(np.float32).reshape(100, 1000, 3)
     card = shapes.card(1000, 100, diffuse=0, emission_map=raster.Texture(ramp, filter="nearest"))
