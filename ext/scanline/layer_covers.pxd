@@ -50,6 +50,12 @@ cdef struct Slab:
     bint simple  # as in shade.pxd. There is then one sample and one material, so no face is opaque.
 
 
+cdef struct Sweep:  # down a face's rows in a slab
+    DepthPlane depth
+    vi margins, low_bias  # twice its margin in keys, and the bias of its keys less that margin
+    int first_row, end_row
+
+
 cdef struct Row:  # of a face, ready in every lane
     vf y
     vf base[MAX_SAMPLES]  # nearness at its record's origin's column
@@ -105,6 +111,23 @@ cdef inline bint open_slab(
     return True
 
 
+cdef inline Sweep start_sweep(const Band* band, const Face* face, const Slab* slab, Row* row) noexcept nogil:
+    """It puts `row` just above the first."""
+    cdef Sweep sweep
+    sweep.depth, sweep.margins = depth_plane(band.records + face.record), isplat(2 * face.key_margin)
+    sweep.low_bias = isplat(key_bias(tag_of(band.records + face.record)) - face.key_margin)
+    sweep.first_row, sweep.end_row = max(face.first_row, slab.first_row), min(face.end_row, slab.end_row)
+    row.y = splat(band.top + sweep.first_row - 1)
+    return sweep
+
+
+cdef inline specialised end_sweep(const Face* face, const Slab* copy, Slab* slab) noexcept nogil:
+    """A sweep adds to a copy of the slab, which no store can be thought to change."""
+    cdef Py_ssize_t start = slab.packed.count
+    slab.next_cover, slab.packed.count = copy.next_cover, copy.packed.count
+    end_face(&slab.packed, face.record, start)
+
+
 cdef inline specialised open_row(
     const Sampling* sampling, int samples, const DepthPlane* depth, const float* columns, const Run* runs, int stride,
     Row* row,
@@ -148,49 +171,55 @@ cdef inline specialised add_cover(
     slab.stacks[stack].count += 1
 
 
+cdef inline specialised test_sample(
+    const Screen* screen, const Band* band, const Face* face, const Sweep* sweep, const Row* row, const Fan* fan,
+    const Slab* slab, Py_ssize_t x, Py_ssize_t y, Py_ssize_t s, int samples, vi* shows,
+) noexcept nogil:
+    """The lanes of a vector in which the face `shows` at sample s. Its stack notes that, and any disorder."""
+    cdef int stack = stack_at(slab, y, <size_t> x // LANES)
+    cdef Py_ssize_t at = s * band.plane + y * band.stride + x
+    cdef int32_t* last_keys = slab.last_keys + (stack * samples + s) * LANES
+    cdef Spots spots = Spots(x=splat(0), y=splat(0))
+    cdef vf down, column = load(slab.columns + x), across = column - splat(sweep.depth.x)
+    across = across if samples == 1 else across + splat(sample_offset(screen.sampling.x[s]))
+    cdef vf nearness = row.base[s] + splat(sweep.depth.per_x) * across
+    cdef vi inside = le(row.left[s], column) & lt(column, row.right[s])
+    if fan:
+        spots = sample_spots(screen.view.warp, &screen.sampling, samples, x, band.top + y, s)
+        nearness, inside = nearness_at(sweep.depth, spots), inside & in_fan(fan, spots)
+    cdef vi low = bits(nearness) + bits(nearness) + sweep.low_bias
+    cdef vi opaque = iload(band.keys + at), last = iload(last_keys)
+    cdef vi tied = ule(opaque - low, sweep.margins), overtakes = ile(last, low + sweep.margins)
+    shows[0] = inside & ilt(opaque, low)
+    if rarely(band.marks != NULL or any_lane(inside & (tied | overtakes))):
+        if any_lane(inside & tied):
+            shows[0] = beats_owners(screen, band, face.record, face.margin, low + face.key_margin, inside, at)
+        if band.marks:
+            across, down = across + splat(sweep.depth.x), row.y + splat(sample_offset(screen.sampling.y[s]))
+            shows[0] = shows[0] & ~is_under_marks(band, face.record, at, across, down, spots, nearness)
+        slab.stacks[stack].disordered |= any_lane(shows[0] & overtakes)
+    istore(last_keys, ichoose(shows[0], low, last))
+
+
 cdef inline specialised add_covers(
     const Screen* screen, const Band* band, const Face* face, const Run* runs, int samples, const Fan* fan, Slab* shared
 ) noexcept nogil:
     """`fan` is the face's under a lens, and otherwise NULL."""
-    cdef Slab slab = shared[0]  # which no store can then be thought to change
-    cdef Spots spots = Spots(x=splat(0), y=splat(0))
-    cdef DepthPlane depth = depth_plane(band.records + face.record)
-    cdef vi margins = isplat(2 * face.key_margin), zero = isplat(0)
-    cdef vi low_bias = isplat(key_bias(tag_of(band.records + face.record)) - face.key_margin)
-    cdef vi low, opaque, last, inside, tied, overtakes, shows, shown, any_shows
-    cdef vf column, across, down, nearness
-    cdef Py_ssize_t s, y, x, at, vector, start = slab.packed.count
-    cdef int32_t* last_keys
-    cdef Run widest
+    cdef Slab slab = shared[0]
     cdef Row row
-    cdef int stack, rows = face.end_row - face.first_row, first_row = max(face.first_row, slab.first_row)
-    row.y = splat(band.top + first_row - 1)
-    for y in range(first_row, min(face.end_row, slab.end_row)):
-        open_row(&screen.sampling, samples, &depth, slab.columns, runs + y - face.first_row, rows, &row)
+    cdef Sweep sweep = start_sweep(band, face, &slab, &row)
+    cdef vi shows, shown, any_shows
+    cdef Py_ssize_t s, y, x, vector
+    cdef Run widest
+    cdef int stack, rows = face.end_row - face.first_row
+    for y in range(sweep.first_row, sweep.end_row):
+        open_row(&screen.sampling, samples, &sweep.depth, slab.columns, runs + y - face.first_row, rows, &row)
         widest = widest_of(runs + y - face.first_row, rows, samples)
         for vector in range(widest.left, widest.right):
-            x, stack = vector * LANES, stack_at(&slab, y, vector)
-            column, shown, any_shows = load(slab.columns + x), zero, zero
+            x, stack, shown, any_shows = vector * LANES, stack_at(&slab, y, vector), isplat(0), isplat(0)
             for s in range(samples):
-                at, last_keys = s * band.plane + y * band.stride + x, slab.last_keys + (stack * samples + s) * LANES
-                across = column - splat(depth.x)
-                across = across if samples == 1 else across + splat(sample_offset(screen.sampling.x[s]))
-                nearness = row.base[s] + splat(depth.per_x) * across
-                inside = le(row.left[s], column) & lt(column, row.right[s])
-                if fan:
-                    spots = sample_spots(screen.view.warp, &screen.sampling, samples, x, band.top + y, s)
-                    nearness, inside = nearness_at(depth, spots), inside & in_fan(fan, spots)
-                low, opaque, last = bits(nearness) + bits(nearness) + low_bias, iload(band.keys + at), iload(last_keys)
-                shows, tied, overtakes = inside & ilt(opaque, low), ule(opaque - low, margins), ile(last, low + margins)
-                if rarely(band.marks != NULL or any_lane(inside & (tied | overtakes))):
-                    if any_lane(inside & tied):
-                        shows = beats_owners(screen, band, face.record, face.margin, low + face.key_margin, inside, at)
-                    if band.marks:
-                        across, down = across + splat(depth.x), row.y + splat(sample_offset(screen.sampling.y[s]))
-                        shows = shows & ~is_under_marks(band, face.record, at, across, down, spots, nearness)
-                    slab.stacks[stack].disordered |= any_lane(shows & overtakes)
+                test_sample(screen, band, face, &sweep, &row, fan, &slab, x, y, s, samples, &shows)
                 shown, any_shows = shown | (shows & isplat(1 << s)), any_shows | shows
-                istore(last_keys, ichoose(shows, low, last))
             if not any_lane(any_shows):
                 continue
             note_layer(slab.stacks + stack, shown, any_shows, samples, slab.overlay, band.primitives + face.record)
@@ -198,38 +227,34 @@ cdef inline specialised add_covers(
                 add_cover(&slab, face, stack, shown, x, row.y, 0, LANES)
             else:
                 add_cover(&slab, face, stack, shown, x, row.y, first_lane(any_shows), last_lane(any_shows) + 1)
-    shared.next_cover, shared.packed.count = slab.next_cover, slab.packed.count
-    end_face(&shared.packed, face.record, start)
+    end_sweep(face, &slab, shared)
 
 
 cdef inline void add_simple_covers(const Band* band, const Face* face, const Run* runs, Slab* shared) noexcept nogil:
     """`add_covers` for a simple slab with no marks and no overlay. Disorder is left in `last_keys`, with no branch."""
     cdef Slab slab = shared[0]
-    cdef DepthPlane depth = depth_plane(band.records + face.record)
-    cdef vi margins = isplat(2 * face.key_margin), low, last, inside
-    cdef vi low_bias = isplat(key_bias(tag_of(band.records + face.record)) - face.key_margin)
-    cdef vf column, nearness
-    cdef Py_ssize_t y, x, left, right, stack, start = slab.packed.count
-    cdef const Run* run
     cdef Row row
-    cdef int first_row = max(face.first_row, slab.first_row)
+    cdef Sweep sweep = start_sweep(band, face, &slab, &row)
+    cdef vi low, last, inside
+    cdef vf column, nearness
+    cdef Py_ssize_t y, x, left, right, stack
+    cdef const Run* run
     slab.simple = True  # as it was, but now the compiler knows
-    row.y = splat(band.top + first_row - 1)
-    for y in range(first_row, min(face.end_row, slab.end_row)):
+    for y in range(sweep.first_row, sweep.end_row):
         run = runs + y - face.first_row
-        open_row(NULL, 1, &depth, slab.columns, run, 0, &row)
+        open_row(NULL, 1, &sweep.depth, slab.columns, run, 0, &row)
         left, right = run.left, run.right
         x, stack = left & -LANES, stack_at(&slab, y, run.left // LANES)
         while x < right:
             column, last = load(slab.columns + x), iload(slab.last_keys + stack * LANES)
-            nearness = row.base[0] + splat(depth.per_x) * (column - splat(depth.x))
-            inside, low = le(row.left[0], column) & lt(column, row.right[0]), bits(nearness) + bits(nearness) + low_bias
-            low = ichoose(ile(last, low + margins), isplat(INT32_MIN), low)
+            nearness = row.base[0] + splat(sweep.depth.per_x) * (column - splat(sweep.depth.x))
+            inside = le(row.left[0], column) & lt(column, row.right[0])
+            low = bits(nearness) + bits(nearness) + sweep.low_bias
+            low = ichoose(ile(last, low + sweep.margins), isplat(INT32_MIN), low)
             istore(slab.last_keys + stack * LANES, ichoose(inside, low, last))
             add_cover(&slab, face, stack, inside & 1, x, row.y, max(left - x, 0), min(right - x, <int> LANES))
             x, stack = x + LANES, stack + 1
-    shared.next_cover, shared.packed.count = slab.next_cover, slab.packed.count
-    end_face(&shared.packed, face.record, start)
+    end_sweep(face, &slab, shared)
 
 
 cdef inline void add_warped_covers(
