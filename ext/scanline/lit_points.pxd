@@ -6,11 +6,12 @@
 
 from libc.stdint cimport int32_t, uint8_t
 
-from core.points cimport Point, padd, point, pscale, psub, punit
+from core.points cimport Point, padd, point, point_at, pscale, psub, punit
 from core.vector cimport LANES, V3, clamp3, groups_in, length, load, scaled, splat, splat_point, store, v3
 from scanline.screen cimport Screen
 from scanline.sparse_rows cimport RowWord
 from scanline.view cimport View
+from scene.geometry cimport Geometry
 from scene.instance cimport Instance, area_vector, corner_of, has_pixel_colors, normal_of, vertex_of
 
 
@@ -77,19 +78,26 @@ cdef inline int list_marked(const uint8_t* marks, int start, int end, int32_t* r
 
 
 cdef inline void describe_rows(
-    const View* view, const Instance* owner, const PointSet* points, Py_ssize_t first_row, double side,
+    const View* view, const Instance* owner, const PointSet* points, Py_ssize_t first_row, float side,
     Description out, Py_ssize_t start, Py_ssize_t end,
 ) noexcept nogil:
     """All but `to_eye`, for rows that belong to one side of one instance. `side` is 1 or −1."""
     cdef Instance instance = owner[0]
+    cdef Geometry geometry = instance.geometry[0]
     cdef PointSet own = points[0]
     cdef Point corners[3]
     cdef Point p, origin = view.origin
     cdef double shrink = 1 / view.unit
     cdef const float* color
+    cdef const float* normal
     cdef Py_ssize_t i, number
     cdef int k
-    for i in range(start, end if own.corners else start):
+    for i in range(start, end if own.corners and not instance.posed else start):  # its normals can stay floats
+        number = out.rows[i] - first_row
+        put_point(&out.position, i, pscale(psub(point_at(geometry.positions, own.vertices[number]), origin), shrink))
+        normal = geometry.normals + 3 * <Py_ssize_t> own.normals[number]
+        out.normal.x[i], out.normal.y[i], out.normal.z[i] = normal[0] * side, normal[1] * side, normal[2] * side
+    for i in range(start, end if own.corners and instance.posed else start):
         number = out.rows[i] - first_row
         put_point(&out.position, i, pscale(psub(vertex_of(&instance, own.vertices[number]), origin), shrink))
         put_point(&out.normal, i, pscale(normal_of(&instance, own.normals[number]), side))
