@@ -171,6 +171,21 @@ PRIMITIVE int last_lane(vi mask) { return 31 - __builtin_clz(lane_bits(mask)); }
 #endif
 PRIMITIVE vi isplat_at(const int32_t *p) { return (vi)splat_at((const float *)p); }
 
+/* Which of a mask of lanes have a < b. Where one has a ≥ b, `least_gap` falls to a − b if that is less, as an unsigned
+ * number. Only a gap below 2³¹ − 1 is the same on every processor, since saturating saves ARM an instruction. */
+#if defined(__aarch64__)
+PRIMITIVE vi below_noting_gap(vi lanes, vi a, vi b, vi *least_gap) {
+    vi gap = vbslq_s32((uint32x4_t)lanes, vqsubq_s32(a, b), isplat(INT32_MAX));
+    *least_gap = umin(*least_gap, gap);
+    return gap < 0;
+}
+#else
+PRIMITIVE vi below_noting_gap(vi lanes, vi a, vi b, vi *least_gap) {
+    *least_gap = umin(*least_gap, (a - b) | ~lanes);
+    return lanes & (a < b);
+}
+#endif
+
 /* Lane i of the result is lane order[i] of v. */
 PRIMITIVE vf permuted(vf v, vi order) {
 #if defined(__aarch64__)

@@ -75,6 +75,7 @@ cdef extern from "core/vector.h" nogil:
     int32_t greatest(vi a)
     float least(vf a)
     int lane_bits(vi mask)  # bit i is set if lane i is
+    vi below_noting_gap(vi lanes, vi a, vi b, vi* least_gap)
     vf permuted(vf v, vi order)
     void store_triples(float* p, vf x, vf y, vf z)
     Quad gather_rows(const float** rows)

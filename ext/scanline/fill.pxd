@@ -8,9 +8,9 @@
 from libc.stdint cimport int32_t, int64_t
 
 from core.vector cimport (
-    LANES, Quad, all_equal, all_lanes, any_lane, bits, groups_in, ichoose, ilane, ile, iload, ilt, imax, imin, isplat,
-    isplat_at, istore, lane, lane_numbers, rarely, specialised, splat, splat_at, spread, store, to_float, ule, umin, vf,
-    vi,
+    LANES, Quad, all_equal, all_lanes, any_lane, below_noting_gap, bits, groups_in, ichoose, ilane, ile, iload, ilt,
+    imax, imin, isplat, isplat_at, istore, lane, lane_numbers, rarely, specialised, splat, splat_at, spread, store,
+    to_float, ule, vf, vi,
 )
 from scanline.band cimport Band, DepthPlane, Record, depth_plane, key_bias, tag_of
 from scanline.clipping cimport Polygon
@@ -105,12 +105,11 @@ cdef inline specialised test_and_write(
     const Screen* screen, const Band* band, Pen* pen, int32_t* keys, int32_t* ids, vi covered, vf nearness,
     bint settling,
 ) noexcept nogil:
-    cdef vi doubled = bits(nearness) + bits(nearness), old = iload(keys), old_ids = iload(ids), low, wins
+    cdef vi doubled = bits(nearness) + bits(nearness), old = iload(keys), old_ids = iload(ids), wins
     if settling:
         wins = beats_owners(screen, band, pen.id, pen.margin, doubled + pen.bias, covered, keys - band.keys)
     else:
-        low = doubled + pen.low_bias
-        wins, pen.closest = covered & ilt(old, low), umin(pen.closest, (old - low) | ~covered)
+        wins = below_noting_gap(covered, old, doubled + pen.low_bias, &pen.closest)
     istore(keys, ichoose(wins, doubled + pen.bias, old))
     istore(ids, ichoose(wins, pen.ids, old_ids))
 
