@@ -8,7 +8,7 @@ from scanline.bands cimport Drawing
 from scanline.fragments cimport Handover, Shader
 from scanline.handover cimport (
     DIFFUSE_ROWS, FINISH_ROWS, FRESNEL_ROWS, IOR_ROW, NORMAL_ROWS, POSITION_ROWS, SHININESS_ROW, SPECULAR_ROWS,
-    TO_EYE_ROWS, VISIBILITY_ROWS, Packing, fill_packing, row_count, row_of,
+    TO_EYE_ROWS, VISIBILITY_ROWS, Packing, fill_packing, make_room, row_count, row_of,
 )
 from scanline.lamps cimport has_one_shininess
 from scanline.relay cimport LEGS, MOST_WORKERS, Leg, Relay, run_relay
@@ -65,14 +65,17 @@ cdef Fragments list_fragments(const Shader* shader, const Handover* handover, Lo
 
 
 cdef ask_for_sums(Brush brush, Handover* handover):
-    """It leaves the hand-over with as much memory as it had, for the answer."""
+    """It leaves the hand-over with room for the answer."""
+    cdef const Shader* shader = &brush.painter.shader
     cdef Loan loan = Loan()
     loan.memory, handover.memory[0] = handover.memory[0], loan.memory
-    sums = brush.light(list_fragments(&brush.painter.shader, handover, loan))
-    if atomic_read(&loan.readers):
-        claim_zeroed(handover.memory, loan.memory.size)
-    else:
+    sums = brush.light(list_fragments(shader, handover, loan))
+    if not atomic_read(&loan.readers):
         loan.memory, handover.memory[0] = handover.memory[0], loan.memory
+        return sums
+    handover.stride = 0
+    if not make_room(handover, row_count(shader), LANES):
+        raise MemoryError()
     return sums
 
 

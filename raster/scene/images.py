@@ -131,7 +131,8 @@ def _copied(image: "Image", disposable: bool = False) -> NDArray[Any]:
     undecoded = disposable and getattr(image, "tile", None) and image.format == "JPEG"
     if not undecoded:
         image.load()  # which may change its size
-    new_array = np.zeros if ImageFile.LOAD_TRUNCATED_IMAGES else np.empty  # which lets decoding stop short
+    # Pillow fills every pixel or raises, unless the program has told it to pass over damage.
+    new_array = np.zeros if ImageFile.LOAD_TRUNCATED_IMAGES else np.empty
     array = new_array((image.height, image.width, 4), np.uint8)
     shared = Image.frombuffer("RGBA", image.size, array, "raw", "RGBA", 0, 1).im
     if undecoded:

@@ -65,10 +65,8 @@ def test_a_function_may_keep_its_arguments(opacity):
     kept = []
 
     def keeping(surface, to_light):
-        if len(kept) % 3:  # and others lend the same memory again
-            kept.append(None)
-        else:
-            kept.append((surface, surface.normal.copy(), surface.to_eye.copy(), surface.local.copy()))
+        copies = surface.normal.copy(), surface.to_eye.copy(), surface.local.copy()
+        kept.append(None if len(kept) % 3 else (surface, *copies))  # the memory of the others is used again
         return illumination.blinn_phong(surface, to_light)
 
     scene = raster.Scene(KNOT.with_terms(opacity=opacity), lights=COLORED[0])

@@ -41,7 +41,7 @@ class Answers:
 
 def may_keep_answers(instances: Instances, options: RenderOptions) -> bool:
     """Layers have no bound on their fragments, and the light of vertices is not kept."""
-    if options.shading != "phong" or "linear" in options.buffers:
+    if not options.calls_user_function or options.shading != "phong" or "linear" in options.buffers:
         return False
     scene = scene_data(instances, threads.count(options.threads))
     return not (scene.translucent or scene.glass)

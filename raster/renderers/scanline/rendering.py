@@ -85,19 +85,15 @@ def rasterized(scene: Scene, camera: Camera | None, options: RenderOptions) -> F
     scene = lit_from_within(scene, camera)
     if options.calls_user_function and any(each.marks and each.marks.is_lit for each in scene.instances.prototypes):
         warn("an illumination function lights only faces, so the scene's points are lit by Lambert's law")
-    painter, names = Painter(sectioned(scene, options.section), camera, options), _first_buffers(scene, options)
-    if options.calls_user_function and may_keep_answers(painter.scene.instances, options):
-        painter.answers = Answers()
-        names.add("color")
-    elif options.calls_user_function:
-        names.update(PICTURES)
-    outcome = painter.make(names)
+    drawn = sectioned(scene, options.section)
+    answers = Answers() if may_keep_answers(drawn.instances, options) else None
+    painter = Painter(drawn, camera, options, answers)
+    outcome = painter.make(_first_buffers(scene, options, answers))
     if (outcome.dark or not outcome.drawn) and (cause := why_dark(painter) if outcome.drawn else why_empty(painter)):
         warn(f"nothing is visible: {cause}")
     source = in_whole_terms(painter, scene, options.section)
     survey = Surveyor(scene.instances, camera, options.cull, options.section, options.threads)
-    before_pickling = () if painter.answers is None else PICTURES
-    frame = Frame(camera, outcome.buffers, source, survey, scene.background is None, before_pickling)
+    frame = Frame(camera, outcome.buffers, source, survey, scene.background is None, PICTURES if answers else ())
     if options.section or not DERIVED.keys().isdisjoint(options.buffers):
         frame.compute(options.buffers)
     if outcome.drawn and "color" in outcome.buffers:
@@ -105,8 +101,10 @@ def rasterized(scene: Scene, camera: Camera | None, options: RenderOptions) -> F
     return frame
 
 
-def _first_buffers(scene: Scene, options: RenderOptions) -> set[BufferName]:
+def _first_buffers(scene: Scene, options: RenderOptions, answers: Answers | None) -> set[BufferName]:
     names: set[BufferName] = set(from_source(options.buffers)) if options.buffers else {"color"}
+    if options.calls_user_function:
+        names.update(("color",) if answers else PICTURES)
     if "color" in names and scene.background is None:
         names.add("alpha")
     return (names - OF_FACES or {"mask"}) if options.section else names
