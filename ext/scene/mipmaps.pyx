@@ -42,7 +42,9 @@ cdef class SourceData:
         source.data, source.item_size = <const char*> &data[0, 0, 0], image.itemsize
         source.height, source.width, source.channels = image.shape
         source.texel_size = data.shape[2] if image.flags.c_contiguous else 4
-        require(image.flags.c_contiguous or image.strides == (4 * source.width, 4, 1), "image")  # padded RGB
+        padded_rgb = 4 * source.width, 4, 1
+        for size, stride, padded in zip(image.shape, image.strides, padded_rgb):  # a side of 1 may have any stride
+            require(image.flags.c_contiguous or stride == padded or size == 1, "image")
         require(image.dtype.char in "BHf", "image")
         require(channel < source.channels and (channel >= 0 or source.channels >= 3), "channel")
         if content == COLOR_CONTENT:

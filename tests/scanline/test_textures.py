@@ -24,6 +24,15 @@ def test_one_texel_a_pixel_gives_the_image_back(shading, filter):
     assert np.array_equal(draw(mesh, 12, 8, shading=shading).color, IMAGE)
 
 
+@pytest.mark.parametrize("channels", [1, 2, 3, 4])
+@pytest.mark.parametrize(("width", "height"), [(1, 8), (12, 1), (1, 1)])
+def test_a_pillow_image_may_be_one_pixel_wide_or_high(width, height, channels):
+    opaque = np.dstack([IMAGE[:height, :width, : 1 if channels < 3 else 3], np.full((height, width), 255, np.uint8)])
+    image = Image.fromarray(opaque[..., 0] if channels == 1 else opaque[..., :channels])
+    mesh = shapes.card(width, height, diffuse_map=image)
+    assert np.array_equal(draw(mesh, width, height).color, np.asarray(image.convert("RGB")))
+
+
 @pytest.mark.parametrize(("wrap", "padding"), [("repeat", "wrap"), ("clamp", "edge")])
 def test_wrapping_with_scale_and_offset(wrap, padding):
     texture = raster.Texture(IMAGE, wrap=wrap, scale=3, offset=(-1, -1))
