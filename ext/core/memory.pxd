@@ -8,6 +8,10 @@ cdef extern from "core/system.h" nogil:
     void prefer_huge_pages(void* data, size_t size)
 
 
+cdef enum:
+    LINE = 16  # floats or int32s in a cache line
+
+
 cdef struct Buffer:
     void* data
     size_t size

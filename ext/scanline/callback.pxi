@@ -3,12 +3,13 @@
 from cpython.buffer cimport PyBuffer_FillInfo
 from libc.string cimport memcpy
 
+from core.vector cimport LANES
 from core.workers cimport atomic_add, atomic_read
 from scanline.bands cimport Drawing
 from scanline.fragments cimport Handover, Shader
 from scanline.handover cimport (
     DIFFUSE_ROWS, FINISH_ROWS, FRESNEL_ROWS, IOR_ROW, NORMAL_ROWS, POSITION_ROWS, SHININESS_ROW, SPECULAR_ROWS,
-    TO_EYE_ROWS, VISIBILITY_ROWS, Packing, fill_packing, make_room, row_count, row_of,
+    TO_EYE_ROWS, VISIBILITY_ROWS, Packing, fill_packing, row_count, row_of,
 )
 from scanline.lamps cimport has_one_shininess
 from scanline.relay cimport LEGS, MOST_WORKERS, Leg, Relay, run_relay
@@ -70,12 +71,11 @@ cdef ask_for_sums(Brush brush, Handover* handover):
     cdef Loan loan = Loan()
     loan.memory, handover.memory[0] = handover.memory[0], loan.memory
     sums = brush.light(list_fragments(shader, handover, loan))
-    if not atomic_read(&loan.readers):
+    if atomic_read(&loan.readers):
+        handover.stride = handover.count + LANES
+        claim(handover.memory, row_count(shader) * handover.stride * sizeof(float))
+    else:
         loan.memory, handover.memory[0] = handover.memory[0], loan.memory
-        return sums
-    handover.stride = 0
-    if not make_room(handover, row_count(shader), LANES):
-        raise MemoryError()
     return sums
 
 

@@ -7,18 +7,14 @@
 from libc.stdint cimport int32_t
 from libc.string cimport memmove
 
-from core.memory cimport reserve
+from core.memory cimport LINE, reserve
 from core.vector cimport (
     LANES, V3, bit_count, iload, keep, lane_bits, load, lt, permuted, prefetch_to_write, specialised, splat, store,
     v3, vf, vi,
 )
 from core.workers cimport DONE, STOPPED
 from scanline.fragments cimport AT_ONCE, LISTING, TAKING, Batch, Group, Handover, Shader
-from shading.surface cimport Surface
 
-
-cdef enum:
-    LINE = 16  # floats in a cache line
 
 cdef enum:  # the rows that go out. There is one of visibility for each lamp, if there are shadows.
     POSITION_ROWS = 0
@@ -109,18 +105,13 @@ cdef inline void list_groups(const Shader* shader, const Batch* batch, bint simp
 
 cdef inline void list_whole_groups(Handover* handover, const Batch* batch) noexcept nogil:
     """`list_groups` where shading is simple and every lane is a fragment. Stores are quicker a row at a time."""
-    cdef const Surface* surface = &batch.groups.surface
-    cdef const vf* firsts[SHININESS_ROW]
-    firsts[:] = [
-        &surface.position.x, &surface.position.y, &surface.position.z, &surface.normal.x, &surface.normal.y,
-        &surface.normal.z, &surface.to_eye.x, &surface.to_eye.y, &surface.to_eye.z,
-    ]
+    cdef const Group* groups = batch.groups
     cdef float* out
     cdef int row, g, count = batch.count
     for row in range(SHININESS_ROW):
         out = row_of(handover, row) + handover.count
         for g in range(count):
-            store(out + g * LANES, (<const vf*> (<const Group*> firsts[row] + g))[0])
+            store(out + g * LANES, (<const vf*> &groups[g].surface)[row])  # a Surface starts with those rows' vectors
             prefetch_to_write(out + (count + g) * LANES)
     handover.count += count * LANES
 

@@ -7,7 +7,7 @@
 
 from libc.stdint cimport INT32_MAX, int32_t
 
-from core.memory cimport reserve
+from core.memory cimport LINE, reserve
 from core.vector cimport (
     LANES, any_lane, bits, ichoose, ile, iload, ilt, imax, imin, isplat, istore, lane_numbers, shift_left,
     specialised, vi,
@@ -22,7 +22,6 @@ cdef enum:
     TILE_BITS = 2  # a window starts on a tile of 4 columns, and is 2, 4 or 8 tiles wide
     UNKNOWN = 3  # in place of its width
     TINY_SIDE = 4
-    LINE = 16  # keys in a cache line. A band's rows are whole lines.
 
 cdef enum:  # where the fields of a tiny box start. Its first two bits are its left column, within the tile.
     ACROSS_BIT = 2  # from that to its right column
@@ -45,7 +44,7 @@ cdef inline vi tiny_box_of(const Triangles* t) noexcept nogil:
 
 
 cdef inline void find_farthest(const Band* band, int samples, int left, int32_t* windows) noexcept nogil:
-    """The farthest key in each tile of a LINE of columns, put in its first window."""
+    """The farthest key in each tile of a LINE of columns, put in its first window. A band's rows are whole lines."""
     cdef int32_t columns[LINE]
     cdef const int32_t* keys
     cdef int i, s, row

@@ -68,6 +68,7 @@ cdef inline Reflected interpolated_light(
 
 
 cdef inline bint has_grey_sums(const Shader* shader) noexcept nogil:
+    """Of a function, that is known only once it has answered. So a batch that is lit AT_ONCE is never simple."""
     return shader.handover.grey if shader.handover else shader.lighting.grey
 
 

@@ -118,7 +118,7 @@ cdef inline bint has_byte_colors(const Source* source) noexcept nogil:
 cdef inline specialised average_bytes(
     const Source* source, int side, int texel_size, int left, int y, int count, uint16_t* out
 ) noexcept nogil:
-    """Texels that are each the mean of side × side of an image that `has_byte_colors`."""
+    """Texels that are each the mean of side × side of an image that `has_byte_colors`. A side is at most 4."""
     cdef const uint16_t* curve = source.curve
     cdef Py_ssize_t stride = <Py_ssize_t> source.width * texel_size
     cdef const char* block = texel_at(source, left * side, y * side)

@@ -20,7 +20,7 @@ from shading.tangents cimport FaceTangents, Tangents, find_face_tangents, tangen
 from shading.texture cimport sample_point
 
 
-cdef struct Surface:
+cdef struct Surface:  # scanline/handover.pxd relies on the order of the first three
     V3 position  # in lighting space
     V3 normal, to_eye  # unit vectors; the normal is on the side that the eye sees
     vf shininess, opacity, ior

@@ -54,12 +54,12 @@ class Frame:
         source: Source | None,
         survey: Survey | None,
         transparent: bool,
-        before_pickling: tuple[BufferName, ...] = (),
+        replay: Source | None = None,
     ) -> None:
         self.camera, self.transparent = camera, transparent
         self._buffers: dict[str, NDArray[Any]] = ready
         self._source, self._survey = source, survey  # both None once it is detached
-        self._before_pickling = before_pickling  # the buffers that a pickled source could not make
+        self._replay = replay  # makes the other pictures in place of `source`, and cannot be pickled
         self._objects: Annotations | None = None
 
     @property
@@ -252,7 +252,7 @@ class Frame:
         return np.array(self.pixels(), dtype) if copy else np.asarray(self.pixels(), dtype)
 
     def __getstate__(self) -> dict[str, Any]:
-        self.compute(self._before_pickling)
+        self._use_replay()
         return vars(self)
 
     def _repr_png_(self) -> bytes:
@@ -268,6 +268,8 @@ class Frame:
     def compute(self, names: Collection[BufferName]) -> None:
         """Make those of the buffers that are not there yet, in as few passes as can be."""
         missing = [name for name in names if name not in self._buffers]
+        if any(name in PICTURES for name in missing):
+            self._use_replay()
         if needed := [name for name in from_source(missing) if name not in self._buffers]:
             if self._source is None:
                 raise RasterError(
@@ -282,6 +284,13 @@ class Frame:
             from raster.frame.attributes import turned_normals
 
             self._buffers.setdefault("camera_normal", turned_normals(self.camera.R, self.normal))
+
+    def _use_replay(self) -> None:
+        """For all that it can make, so that its memory can go."""
+        if replay := self._replay:
+            for name, buffer in replay(["linear", "alpha"]).items():
+                self._buffers.setdefault(name, buffer)
+            self._replay = None
 
     def _object_positions(self) -> NDArray[np.float64]:
         from raster.frame.attributes import object_positions

@@ -1,5 +1,6 @@
 """A user's illumination function: what it may keep, and what a frame keeps of its answers."""
 
+import gc
 import pickle
 
 import numpy as np
@@ -8,6 +9,7 @@ import shapes
 
 import raster
 from raster import illumination
+from raster.illumination.reflection import LightSums
 
 KNOT = raster.load(shapes.MODELS / "knot.obj")
 DOTS = raster.Points(KNOT.vertices[::40] * 1.1, size=3)
@@ -58,6 +60,28 @@ def test_a_pickled_frame_has_the_pictures_and_not_the_answers():
     copy = pickle.loads(pickle.dumps(frame))
     assert np.array_equal(copy.detached().linear, raster.render(KNOT, **SIZE).linear)
     assert b"LightSums" not in pickle.dumps(frame) and copy.depth.any()
+
+
+def kept_sums():
+    gc.collect()
+    return [each for each in gc.get_objects() if type(each) is LightSums]
+
+
+def test_answers_go_once_the_pictures_are_painted():
+    before = len(kept_sums())
+    frame = raster.render(KNOT, illumination=Dimming(), **SIZE)
+    assert len(kept_sums()) > before
+    assert frame.alpha.any() and len(kept_sums()) == before
+
+
+def test_bulky_answers_are_not_kept():
+    """Faces smaller than a pixel give it several fragments, each with nine floats of light."""
+    before = len(kept_sums())
+    options = {"width": 24, "height": 18, "samples": 8, "lights": COLORED}
+    mesh = KNOT.with_terms(fresnel=True, ior=1.5)
+    frame = raster.render(mesh, illumination=Dimming(), **options)
+    assert len(kept_sums()) == before
+    assert np.array_equal(frame.detached().linear, raster.render(mesh, **options).linear)
 
 
 @pytest.mark.parametrize("opacity", [1, 0.5])

@@ -1,4 +1,4 @@
-"""A user's illumination function is called only during `render`, since later it may give other answers.
+"""A frame's buffers never call a user's illumination function again, since later it may give other answers.
 
 So a frame either paints all its pictures at once, or keeps the answers and paints the rest from those.
 """
@@ -14,9 +14,11 @@ from raster.scene.instances import Instances
 
 FragmentLight = Callable[[rasterizer.Fragments], LightSums]
 
+MOST_BYTES = 32  # that a frame keeps for each pixel: twice those of `linear` and `alpha`
+
 
 class Answers:
-    """The light of each batch of a frame's fragments. Every pass over that frame has the same batches, in one order."""
+    """The light of each batch of a frame's fragments. On one processor, every pass has the same batches in turn."""
 
     def __init__(self) -> None:
         self._sums: list[LightSums] | None = None
@@ -34,13 +36,12 @@ class Answers:
 
         return ask_and_keep
 
-    def __reduce__(self) -> tuple[type["Answers"], tuple[()]]:
-        """Another processor has other batches, so a frame paints its pictures before it is pickled."""
-        return Answers, ()
+    def are_bulky(self, size: tuple[int, int]) -> bool:
+        return sum(part.nbytes for sums in self._sums or () for part in sums) > MOST_BYTES * size[0] * size[1]
 
 
 def may_keep_answers(instances: Instances, options: RenderOptions) -> bool:
-    """Layers have no bound on their fragments, and the light of vertices is not kept."""
+    """Only those for fragments, and if `linear` can wait. Layers have no bound on their fragments."""
     if not options.calls_user_function or options.shading != "phong" or "linear" in options.buffers:
         return False
     scene = scene_data(instances, threads.count(options.threads))

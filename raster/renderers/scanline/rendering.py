@@ -1,5 +1,6 @@
 """`render`: checking its arguments, and making the frame."""
 
+from dataclasses import replace
 from types import EllipsisType
 from typing import Unpack
 
@@ -85,15 +86,17 @@ def rasterized(scene: Scene, camera: Camera | None, options: RenderOptions) -> F
     scene = lit_from_within(scene, camera)
     if options.calls_user_function and any(each.marks and each.marks.is_lit for each in scene.instances.prototypes):
         warn("an illumination function lights only faces, so the scene's points are lit by Lambert's law")
-    drawn = sectioned(scene, options.section)
-    answers = Answers() if may_keep_answers(drawn.instances, options) else None
-    painter = Painter(drawn, camera, options, answers)
-    outcome = painter.make(_first_buffers(scene, options, answers))
+    painter = Painter(sectioned(scene, options.section), camera, options)
+    answers = Answers() if may_keep_answers(painter.scene.instances, options) else None
+    replay = replace(painter, answers=answers) if answers else None
+    outcome = (replay or painter).make(_first_buffers(scene, options, answers))
     if (outcome.dark or not outcome.drawn) and (cause := why_dark(painter) if outcome.drawn else why_empty(painter)):
         warn(f"nothing is visible: {cause}")
     source = in_whole_terms(painter, scene, options.section)
     survey = Surveyor(scene.instances, camera, options.cull, options.section, options.threads)
-    frame = Frame(camera, outcome.buffers, source, survey, scene.background is None, PICTURES if answers else ())
+    frame = Frame(camera, outcome.buffers, source, survey, scene.background is None, replay)
+    if answers and answers.are_bulky(camera.projection.size):
+        frame.compute(PICTURES)
     if options.section or not DERIVED.keys().isdisjoint(options.buffers):
         frame.compute(options.buffers)
     if outcome.drawn and "color" in outcome.buffers:
