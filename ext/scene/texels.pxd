@@ -118,25 +118,22 @@ cdef inline bint has_byte_colors(const Source* source) noexcept nogil:
 cdef inline specialised average_bytes(
     const Source* source, int side, int texel_size, int left, int y, int count, uint16_t* out
 ) noexcept nogil:
-    """Texels that are each the mean of side × side of an image that `has_byte_colors`. A side is at most 4."""
+    """Texels that are each the mean of side × side of an image that `has_byte_colors`."""
     cdef const uint16_t* curve = source.curve
     cdef Py_ssize_t stride = <Py_ssize_t> source.width * texel_size
     cdef const char* block = texel_at(source, left * side, y * side)
     cdef uint32_t totals[3]
-    cdef uint64_t low, high  # the bytes of one of a block's rows: loads bound this loop
+    cdef const uint8_t* texel
     cdef uint32_t area = side * side
-    cdef int _x, i, j, k, at, size = side * texel_size
+    cdef int _x, i, j, k
     for _x in range(count):
         totals[0] = totals[1] = totals[2] = area // 2
         for j in range(side):
             prefetch(block - (j + max(side, 2)) * stride)
-            low = high = 0
-            memcpy(&low, block - j * stride, min(size, 8))
-            memcpy(&high, block - j * stride + 8, max(size - 8, 0))
-            for i in range(side):
+            for i in range(side):  # look-ups bound this loop
+                texel = <const uint8_t*> block - j * stride + texel_size * i
                 for k in range(3):
-                    at = texel_size * i + k
-                    totals[k] += curve[(low if at < 8 else high) >> 8 * (at & 7) & 255]
+                    totals[k] += curve[texel[k]]
         out[0], out[1], out[2], out[3] = totals[0] // area, totals[1] // area, totals[2] // area, FULL
         block += side * texel_size
         out += 4
