@@ -251,7 +251,7 @@ class Frame:
         """`np.asarray(frame)` and `plt.imshow(frame)` take its `pixels`."""
         return np.array(self.pixels(), dtype) if copy else np.asarray(self.pixels(), dtype)
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         self._use_replay()
         return vars(self)
 
