@@ -166,16 +166,19 @@ cdef inline Py_ssize_t mark_triangle(const Atlas* atlas, uint64_t* bits, const T
     cdef const Side* upper = after if sides[tall].y == bottom else before
     cdef Interval columns[ROWS]
     cdef Interval rows = touched(&atlas.up, bottom, top)
-    cdef int below = min(<int> ceil(before.y) - 1, rows.last), above = <int> floor(before.y) + 1  # the middle corner
+    # The rows from `below` up to `above` touch the middle corner.
+    cdef int below = min(<int> ceil(before.y) - 1, rows.last), above = <int> floor(before.y) + 1
     cdef Py_ssize_t work = 0
-    cdef int i, run, first = rows.first
+    cdef const Side* other
+    cdef int i, end, first = rows.first
     while first <= rows.last:
         count, row = min(rows.last + 1 - first, <int> ROWS), first
         while row < first + count:
-            run = min(below if row < below else rows.last if row >= above else row, first + count) - row
-            if row > rows.first and run > 0:
-                trace_rows(across, sides[tall], (lower if row < below else upper)[0], row, run, columns + row - first)
-                row += run
+            end = min(below if row < below else rows.last, first + count)
+            if rows.first < row < end and not below <= row < above:
+                other = lower if row < below else upper
+                trace_rows(across, sides[tall], other[0], row, end - row, columns + row - first)
+                row = end
             else:
                 low = bottom if row == rows.first else lesser(greater(row, bottom), top)
                 high = top if row == rows.last else lesser(greater(row + 1, bottom), top)

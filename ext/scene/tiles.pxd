@@ -3,9 +3,8 @@
 # In: an image, and what gives its texels their weights. Out: any tile, of exact area averages.
 # A tile is always computed in the same way, so it does not matter which thread does it, or when, or if two do.
 
-from libc.stdint cimport uint16_t, uint64_t
+from libc.stdint cimport uint16_t
 from libc.stdlib cimport free, malloc
-from libc.string cimport memcpy
 
 from core.vector cimport f4, i4, ilane4, lane4, load4, specialised, splat4, store4, to_int4
 from core.workers cimport atomic_add, publish, published
@@ -146,21 +145,10 @@ cdef inline specialised average_blocks(const Source* source, int side, Rectangle
         out += 4 * TILE_ROW
 
 
-cdef inline void store_mean(uint16_t* out, const uint16_t* corner) noexcept nogil:
-    """Of 2×2 texels in a tile. Each sum holds two channels, 32 bits apart."""
-    cdef uint64_t texel, alternate = 0x0000ffff0000ffffULL, even = 0x200000002ULL, odd = even
-    cdef int k
-    for k in range(4):
-        memcpy(&texel, corner + 4 * (k // 2 * TILE_ROW + k % 2), 8)
-        even, odd = even + (texel & alternate), odd + (texel >> 16 & alternate)
-    texel = (even >> 2 & alternate) | (odd >> 2 & alternate) << 16
-    memcpy(out, &texel, 8)
-
-
 cdef inline bint halve(const Mipmap* mipmap, int level, Rectangle part, uint16_t* out) noexcept nogil:
     """From a finer level of exactly twice the size, whose weights are all full."""
     cdef const uint16_t* finer
-    cdef int x, y, i, run
+    cdef int x, y, i, k, run, total
     for y in range(2 * part.bottom, 2 * (part.bottom + part.height), 2):
         x = 0
         while x < part.width:
@@ -169,7 +157,9 @@ cdef inline bint halve(const Mipmap* mipmap, int level, Rectangle part, uint16_t
                 return False
             run = min(part.width - x, TILE // 2 - (part.left + x) % (TILE // 2))
             for i in range(x, x + run):
-                store_mean(out + 4 * i, finer)
+                for k in range(4):
+                    total = finer[k] + finer[4 + k] + finer[4 * TILE_ROW + k] + finer[4 * TILE_ROW + 4 + k]
+                    out[4 * i + k] = (total + 2) >> 2
                 finer += 8
             x += run
         out += 4 * TILE_ROW
