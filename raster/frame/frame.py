@@ -252,7 +252,8 @@ class Frame:
         return np.array(self.pixels(), dtype) if copy else np.asarray(self.pixels(), dtype)
 
     def __getstate__(self) -> dict[str, object]:
-        self._use_replay()
+        if self._replay:
+            self.compute(PICTURES)
         return vars(self)
 
     def _repr_png_(self) -> bytes:
